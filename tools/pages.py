@@ -43,6 +43,7 @@ class Prose:
     id: str  # unique in the page, and the same at every build
     tokens: list[Token]
     anchors: list[str] = field(default_factory=list)  # what a link may put after "#" to get here
+    metadata: dict[str, Any] = field(default_factory=dict)  # the cell's, shared by all its parts
 
 
 @dataclass
@@ -149,7 +150,7 @@ def read_page(root: Path, path: str, parser: MarkdownIt) -> Page:
         tokens = list(parse(parser, cell.source))
         fill_in_values(tokens, cell, path)
         for part in split_at_headings(tokens):
-            prose = Prose(f"text-{len(page.cells)}", part)
+            prose = Prose(f"text-{len(page.cells)}", part, metadata=cell.metadata)
             for heading in headings(part):
                 slug, repeats = default_slugify(heading), 0
                 while slug in slugs:
