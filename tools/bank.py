@@ -162,7 +162,8 @@ def candidates(name: str, chapter: int, entry: Entry, stream: str) -> Iterator[Q
 
 def published(chapter: int) -> list[Question]:
     """The questions that the site, the notebooks and the PDF show, with their answers."""
-    return [next(candidates(name, chapter, e, "book")) for name, e in entries(chapter).items()]
+    written = entries(chapter).items()
+    return [next(candidates(name, chapter, entry, "the site")) for name, entry in written]
 
 
 def is_new(question: Question, earlier: list[Question]) -> bool:
