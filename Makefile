@@ -7,7 +7,7 @@ READY := .venv/.installed
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: lock book edition test lab lint refresh bench pdf assignments grade mark clean
+.PHONY: lock book edition test lab lint refresh bench pdf quizzes exam assignments grade mark clean
 
 book: $(READY)
 	$(BIN)/python -m tools.book
@@ -40,6 +40,14 @@ bench: $(READY)
 pdf: book
 	$(BIN)/python -m tools.pdf
 
+quizzes: $(READY)
+	$(BIN)/python -m tools.quizzes $(if $(VARIANTS),--variants="$$VARIANTS") $(if $(SEED),--seed="$$SEED")
+
+exam: $(READY)
+	$(BIN)/python -m tools.exam $(if $(CHAPTERS),--chapters="$$CHAPTERS") \
+		$(if $(MINUTES),--minutes="$$MINUTES") $(if $(VERSIONS),--versions="$$VERSIONS") \
+		$(if $(SEED),--seed="$$SEED")
+
 assignments: $(READY)
 	$(BIN)/python -m assignments.release
 
@@ -52,8 +60,9 @@ grade: $(READY)
 mark: $(READY)
 	$(BIN)/python -m assignments.mark
 
+# An exam may have been printed, and its key is the only record of its seed.
 clean:
-	rm -rf _build
+	[ ! -d _build ] || find _build/ -mindepth 1 -maxdepth 1 ! -name exam -exec rm -rf {} +
 
 # Not after $(READY), which a stale lock can stop.
 lock: | $(BIN)/python

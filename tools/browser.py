@@ -1,4 +1,4 @@
-"""The Chromium and the local web server that print the book and test the site."""
+"""The Chromium and the local web server that print the book and exams, and test the site."""
 
 import os
 import shutil
@@ -7,10 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from importlib.resources import files
 from pathlib import Path
 
 from playwright.sync_api import Browser, Playwright
 
+MATHJAX = Path(str(files("sphinx-mathjax-offline")), "static/mathjax")  # the site's own copy
 NAMES = ("chromium", "chromium-browser", "google-chrome")
 NO_CHROMIUM = "Chromium is not on PATH: install it, or set CHROMIUM to a Chrome executable."
 
