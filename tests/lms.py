@@ -29,7 +29,7 @@ class MoodleQuestion:
 
     def mark(self, response):
         """The first answer that matches decides."""
-        general = self.node.findtext("generalfeedback[@format='html']/text")
+        general = self.node.findtext("generalfeedback[@format='html']/text", "")
         for answer in self.node.findall("answer"):
             text = answer.findtext("text")
             if self.node.get("type") == "numerical":
@@ -37,7 +37,9 @@ class MoodleQuestion:
             else:
                 matches = response == text
             if matches:
-                return float(answer.get("fraction")), answer.findtext("feedback/text", "") + general
+                score = float(answer.get("fraction"))
+                if_wrong = "" if score else self.node.findtext("incorrectfeedback/text", "")
+                return score, answer.findtext("feedback/text", "") + if_wrong + general
         return 0, general
 
 

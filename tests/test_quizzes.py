@@ -58,7 +58,8 @@ def check_choices(source, question):
         score, feedback = question.mark(shown)
         assert inline_html(choice.text) in shown
         assert score == (100 if choice.is_right else 0)
-        assert feedback.count(inline_html(choice.explanation)) == 1
+        for explained in (choice, source.choices[source.right]):
+            assert feedback.count(inline_html(explained.explanation)) == 1
 
 
 def check_numbers(source, question):

@@ -12,7 +12,7 @@ import nbformat
 
 from tools import bank
 from tools.assessment import TEMPLATES, SettingError, chosen_seed, fingerprint, whole_number
-from tools.bank import BankError, NumericQuestion, Question
+from tools.bank import BankError, ChoiceQuestion, NumericQuestion, Question
 from tools.bank_numbers import significant
 from tools.book import BUILD, ROOT
 from tools.markdown_html import block_html
@@ -33,6 +33,11 @@ def lms_html(text: str) -> str:
 
 def number(value: float) -> str:
     return significant(value, 7).text
+
+
+def right_choice(question: ChoiceQuestion) -> str:
+    right = question.choices[question.right]
+    return f"**The right choice:** {right.text}\n\n{right.explanation}"
 
 
 def list_of_slips(question: NumericQuestion) -> str:
@@ -60,6 +65,7 @@ def render(template: str, **values: object) -> str:
         html=lms_html,
         number=number,
         canvas_range=canvas_range,
+        right_choice=right_choice,
         list_of_slips=list_of_slips,
         how_to_answer=HOW_TO_ANSWER,
         **values,

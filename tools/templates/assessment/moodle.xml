@@ -13,7 +13,7 @@
   <question type="multichoice">
     <name><text>{{ question.id }}</text></name>
     {{ field("questiontext", question.stem) }}
-    {{ field("generalfeedback", question.choices[question.right].explanation) }}
+    {{ field("incorrectfeedback", right_choice(question)) }}
     <defaultgrade>1</defaultgrade>
     <single>true</single>
     <shuffleanswers>true</shuffleanswers>
@@ -21,8 +21,7 @@
     {% for choice in question.choices %}
     <answer fraction="{{ 100 if choice.is_right else 0 }}" format="html">
       <text>{{ html(choice.text) }}</text>
-      {# Everyone sees the right choice's explanation, as the general feedback. #}
-      {{ field("feedback", "" if choice.is_right else choice.explanation) }}
+      {{ field("feedback", choice.explanation) }}
     </answer>
     {% endfor %}
   </question>

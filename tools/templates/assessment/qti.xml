@@ -13,7 +13,6 @@
 {%- endmacro %}
 {% macro start_marking() %}
 <outcomes><decvar varname="SCORE" vartype="Decimal" minvalue="0" maxvalue="100"/></outcomes>
-      {{ otherwise("general_fb") }}
 {%- endmacro %}
 {% macro otherwise(name) %}
 <respcondition continue="Yes">
@@ -40,23 +39,20 @@
     <resprocessing>
       {{ start_marking() }}
       {% for choice in question.choices %}
-      {% if not choice.is_right %}
       <respcondition continue="Yes">
         <conditionvar><varequal respident="response1">{{ loop.index }}</varequal></conditionvar>
         <displayfeedback feedbacktype="Response" linkrefid="{{ loop.index }}_fb"/>
       </respcondition>
-      {% endif %}
       {% endfor %}
       <respcondition continue="No">
         <conditionvar><varequal respident="response1">{{ question.right + 1 }}</varequal></conditionvar>
         <setvar action="Set" varname="SCORE">100</setvar>
       </respcondition>
+      {{ otherwise("general_incorrect_fb") }}
     </resprocessing>
-    {{ feedback("general_fb", question.choices[question.right].explanation) }}
+    {{ feedback("general_incorrect_fb", right_choice(question)) }}
     {% for choice in question.choices %}
-    {% if not choice.is_right %}
     {{ feedback(loop.index ~ "_fb", choice.explanation) }}
-    {% endif %}
     {% endfor %}
   </item>
 {%- endmacro %}
@@ -72,6 +68,7 @@
     </presentation>
     <resprocessing>
       {{ start_marking() }}
+      {{ otherwise("general_fb") }}
       {# Canvas gives full marks for every range, whatever its score, so a slip must not have one. #}
       <respcondition continue="No">
         <conditionvar>
