@@ -7,7 +7,7 @@ READY := .venv/.installed
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: lock book edition test lab lint refresh bench pdf quizzes exam assignments grade mark clean
+.PHONY: lock book edition test lab lint refresh bench pdf slides quizzes exam assignments grade mark clean
 
 book: $(READY)
 	$(BIN)/python -m tools.book
@@ -39,6 +39,9 @@ bench: $(READY)
 
 pdf: book
 	$(BIN)/python -m tools.pdf
+
+slides: $(READY)
+	$(BIN)/python -m tools.slides $(if $(filter yes,$(PDF)),--pdf)
 
 quizzes: $(READY)
 	$(BIN)/python -m tools.quizzes $(if $(VARIANTS),--variants="$$VARIANTS") $(if $(SEED),--seed="$$SEED")

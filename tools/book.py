@@ -27,6 +27,7 @@ def update_site() -> None:
     """Rebuild whatever has changed since the last build. All downloads are the edition's."""
     run(sys.executable, "-m", "tools.edition")
     shutil.copytree(EDITION / "assignments", BUILD / "assignments", dirs_exist_ok=True)
+    run(sys.executable, "-m", "tools.slides", "--site")
     program = Path(sysconfig.get_path("scripts"), "jupyter-book")
     run(program, "build", ROOT, "--warningiserror", "--nitpick", "--keep-going")
     for download in (SITE / "_sources").rglob("*.ipynb"):

@@ -1,6 +1,6 @@
 // Turn one page of the site into the whole book, in the order of the menu.
 
-const SCREEN_ONLY = "script, .headerlink, details.hide, .flipbook-controls, .toctree-wrapper, .answer, .letter-strip";
+const SCREEN_ONLY = "script, .headerlink, details.hide, .flipbook-controls, .toctree-wrapper, .answer, .letter-strip, .site-only";
 
 const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
