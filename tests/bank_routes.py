@@ -86,8 +86,8 @@ def a_damped_step(j0, j1, j2, r0, r1, r2, damping):
 
 
 def a_start_in_the_right_units(half):
-    hours = np.arange(4)
-    return lib.fit(60 * hours, 0.5 ** (hours / half)).params["b"]
+    minutes = 10 * np.arange(4)
+    return lib.fit(minutes / 60, 0.5 ** (minutes / half)).params["b"]
 
 
 def the_rate_an_offset_hides(a, b, c, x):

@@ -142,9 +142,9 @@ def test_the_best_plans_are_those_that_the_questions_call_best():
 
 
 def test_numbers_are_written_as_the_book_writes_them():
-    values = {"b": -0.000123456, "n": 12.0, "x": 2.50004, "big": 123456.0}
-    filled = fill_in("<<b>> and $<<b>>$, <<n>>, <<x>>, <<big>>", values)
-    assert filled == "−0.0001235 and $-0.0001235$, 12, 2.500, 123500"
+    values = {"b": -0.000123456, "n": 12.0, "x": 2.50004, "big": 123456.0, "half": 0.015625}
+    filled = fill_in("<<b>> and $<<b>>$, <<n>>, <<x>>, <<big>>, <<half>>", values)
+    assert filled == "−0.0001235 and $-0.0001235$, 12, 2.500, 123500, 0.01563"
 
 
 SOUND = """[q]

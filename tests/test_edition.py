@@ -144,7 +144,7 @@ def test_without_solutions_there_is_no_trace_of_them(edition, tmp_path, monkeypa
     kept = [name for name in files_in(edition) if "solutions/" not in name]
     assert files_in(tmp_path / "edition") == kept != files_in(edition)
     text = everything_in(tmp_path / "edition")
-    assert "Exercise 5.4" in text
+    assert "Exercise 5.4" in text and "**Question 5**" in text and "**Answer" not in text
     assert not re.findall(r"\]\([./]*solutions/|^> \[?Solution|^## Exercise \d", text, re.M)
 
 

@@ -35,6 +35,13 @@ def test_no_control_is_printed(pages):
     assert not re.findall(dead, " ".join(pages))
 
 
+def test_every_chapter_has_its_questions_and_their_answers_come_after_the_last(pages):
+    asked = [number for number, text in enumerate(pages) if "Where there are choices" in text]
+    answered = [number for number, text in enumerate(pages) if re.search(r"Answer: [A-D]\.", text)]
+    assert len(asked) == len(list(ROOT.glob("questions/*.toml"))) <= len(answered)
+    assert max(asked) < min(answered)
+
+
 def test_the_site_links_to_it():
     assert 'href="../book.pdf"' in (SITE / "chapters/intro.html").read_text("utf-8")
     assert (SITE / "book.pdf").read_bytes() == PDF.read_bytes()

@@ -140,7 +140,7 @@ def test_a_hint_opens_by_keyboard(visit):
     page, _ = visit(BISECTION)
     hint = page.locator(".exercise details").first
     expect(hint.locator("p")).to_be_hidden()
-    page.get_by_role("link", name="Solution", exact=True).first.focus()
+    page.locator(".exercise").get_by_role("link", name="Solution", exact=True).first.focus()
     page.keyboard.press("Shift+Tab")
     page.keyboard.press("Enter")
     expect(hint.locator("p")).to_be_visible()

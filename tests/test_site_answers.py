@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from lib.course.checker import answers, targets, verdict
 from tests.pages import BISECTION, PAGES, needs_site
+from tools import bank
 from tools.book import SITE
 from tools.sphinx_answers import seal
 
@@ -68,7 +69,8 @@ def test_every_check_is_a_box_and_no_page_shows_its_key():
         source = (SITE / name).read_text("utf-8")
         assert not re.search(r'check\("[\d.a-z]+", \.\.\.\)', re.sub("<.*?>", "", source)), name
         found |= dict(re.findall(r'class="answer" data-name="(.+?)" data-key="(.+?)"', source))
-    assert found.keys() == answers().keys()
+    assert {name for name in found if not name.startswith("question-")} == answers().keys()
+    assert len(found) - len(answers()) == sum(map(len, map(bank.published, bank.chapters())))
     for name, key in found.items():
         assert b"correct" not in base64.b64decode(key), name
 

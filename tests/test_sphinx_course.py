@@ -21,12 +21,13 @@ parts:
 """
 CHAPTER = "# Decay\n\nFind b. [Solution](solutions/01-decay.ipynb#exercise-11)"
 SOLUTION = "# Solutions 1\n\n## Exercise 1.1\n\nzugzwang"
+WORKING = b"Growing from the first count to the goal"  # from questions/01.toml
 
 
 @pytest.fixture
 def build(tmp_path):
     shutil.copy(ROOT / "_config.yml", tmp_path)
-    for folder in ("tools", "_static"):
+    for folder in ("tools", "_static", "questions"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     (tmp_path / "chapters/solutions").mkdir(parents=True)
     (tmp_path / "_toc.yml").write_text(TOC)
@@ -49,7 +50,7 @@ def build(tmp_path):
     return build
 
 
-def test_buttons_with_an_address_and_solutions_by_default(build):
+def test_buttons_with_an_address_and_solutions_by_default(build, tmp_path):
     page, everything = build(GITHUB_REPOSITORY="owner/name")
     assert "mybinder.org/v2/gh/owner/name/edition?urlpath=lab/tree/chapters/01-decay.ipynb" in page
     assert "research.google.com/github/owner/name/blob/edition/chapters/01-decay.ipynb" in page
@@ -57,10 +58,17 @@ def test_buttons_with_an_address_and_solutions_by_default(build):
     assert 'href="solutions/01-decay.html#exercise-1-1"' in page
     assert b"zugzwang" in everything
     assert "book.pdf" not in page
+    assert 'href="solutions/01-decay.html#question-1"' in page
+    assert WORKING in everything and WORKING.decode() not in page
+
+    questions = tmp_path / "questions/01.toml"
+    questions.write_text(questions.read_text("utf-8").replace("A culture", "A quagga"), "utf-8")
+    assert "A quagga grows" in build(GITHUB_REPOSITORY="owner/name")[0]
 
 
 def test_no_dead_buttons_and_no_trace_of_the_solutions(build):
     page, everything = build(SOLUTIONS="no")
     assert "mybinder" not in page and "github.com" not in page
     assert "Solution" not in page
-    assert b"zugzwang" not in everything
+    assert b"zugzwang" not in everything and WORKING not in everything
+    assert "Question 1" in page and "data-key" in page

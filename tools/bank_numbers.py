@@ -4,6 +4,7 @@ import math
 import random
 import re
 from collections.abc import Callable, Mapping
+from decimal import ROUND_HALF_UP, Decimal
 from functools import cache
 from types import CodeType
 
@@ -36,7 +37,9 @@ class Printed(float):
 
 
 def rounded(value: float, decimals: int) -> Printed:
-    return Printed(f"{round(value, decimals) + 0.0:.{max(decimals, 0)}f}")
+    """A final 5 rounds away from zero, as on paper."""
+    exact = Decimal(f"{value:.12g}")
+    return Printed(f"{exact.quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP):zf}")
 
 
 def significant(value: float, digits: int = WORKING_DIGITS) -> Printed:

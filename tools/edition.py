@@ -7,6 +7,7 @@ from pathlib import Path
 
 import nbformat
 
+from tools.bank import BankError
 from tools.book import EDITION, ROOT, run
 from tools.edition_links import ARCHIVE
 from tools.edition_notebooks import add_install_cell, student_notebooks, student_pages, student_text
@@ -66,7 +67,7 @@ def build_edition() -> None:
         shutil.rmtree(EDITION)
     try:
         write_edition(EDITION)
-    except PageError as error:
+    except (BankError, PageError) as error:
         sys.exit(str(error))
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as packed:
         for name in files_in(EDITION):

@@ -10,6 +10,8 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from tools.address import edition_archive
+from tools.bank import Question
+from tools.check_yourself import answered, chapter_of, inserted, questions_section
 from tools.edition_links import ARCHIVE, Links, notebook_path
 from tools.pages import Page, Prose, read_book
 from tools.plain_markdown import plain_markdown
@@ -21,6 +23,7 @@ RUN_FIRST = (
     "**The controls appear here once this cell and those above it have run.**"
     " Choose **Run → Run All Cells**, or in Colab **Runtime → Run all**."
 )
+MARKED_ON_THE_SITE = "This chapter's page on the course's site will mark your answers."
 WHY_INSTALL = "# This gets the course's package, lib, where it is missing, as it is on Colab.\n"
 # Any folder called lib would pass for the package, so this looks for its data instead.
 INSTALL = """\
@@ -99,9 +102,19 @@ def student_notebook(links: Links, page: Page) -> NotebookNode:
     return notebook
 
 
+def with_questions(path: str, text: str) -> str:
+    """A notebook cannot mark them as the site does, so each has its answer folded under it."""
+
+    def ending(number: int, question: Question) -> str:
+        return f"```{{dropdown}} Answer\n\n{answered(question)}\n```" if solutions_wanted() else ""
+
+    chapter, note = chapter_of(path), "" if solutions_wanted() else MARKED_ON_THE_SITE
+    return inserted(text, questions_section(chapter, ending, note)) if chapter else text
+
+
 def student_pages(root: Path, files: Collection[str]) -> Links:
     """The pages that students may see, which can link to each other and to these files."""
-    pages = read_book(root)
+    pages = read_book(root, with_questions)
     if not solutions_wanted():
         pages = [page for page in pages if not page.path.startswith(SOLUTIONS)]
     return Links(root, {page.path: page for page in pages}, files)

@@ -11,7 +11,7 @@ changed from the parser's own in these ways:
 
 import ast
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -139,8 +139,7 @@ def split_at_headings(tokens: list[Token]) -> Iterator[list[Token]]:
     yield tokens[start:]
 
 
-def read_page(root: Path, path: str, parser: MarkdownIt) -> Page:
-    text = (root / path).read_text("utf-8")
+def read_page(path: str, text: str, parser: MarkdownIt) -> Page:
     is_notebook = path.endswith(".ipynb")
     page, slugs = Page(path, []), set()
     for cell in nbformat.reads(text, 4).cells if is_notebook else [new_markdown_cell(text)]:
@@ -189,18 +188,19 @@ def listed(entry: Any) -> Iterator[str]:
             yield from listed(item)
 
 
-def read_book(root: Path) -> list[Page]:
-    """Every page in `_toc.yml`, in its order."""
+def read_book(root: Path, amend: Callable[[str, str], str] = lambda path, text: text) -> list[Page]:
+    """Every page in `_toc.yml`, in its order. `amend` may change a file's text, given its path."""
     config, contents = (
         yaml.safe_load((root / name).read_text("utf-8")) for name in ("_config.yml", "_toc.yml")
     )
     extensions = set(config["parse"]["myst_enable_extensions"])
     parser = create_md_parser(MdParserConfig(enable_extensions=extensions), RendererHTML)
-    pages = [
-        read_page(root, file.relative_to(root).as_posix(), parser)
+    paths = [
+        file.relative_to(root).as_posix()
         for name in listed(contents)
         for file in sorted(root.glob(name.removesuffix(".md").removesuffix(".ipynb") + ".*"))
         if file.suffix in (".md", ".ipynb")
     ]
+    pages = [read_page(p, amend(p, (root / p).read_text("utf-8")), parser) for p in paths]
     number_equations(pages)
     return pages

@@ -4,13 +4,14 @@ import base64
 import html
 import json
 import re
+from collections.abc import Callable
 from typing import Any
 
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx_design.dropdown import dropdown_main
 
-from lib.course.checker import answers, targets
+from lib.course.checker import Target, answers, targets
 
 CHECK = re.compile(r'lib\.check\("([^"]+)", \.\.\.\)')
 
@@ -29,10 +30,15 @@ def seal(name: str, key: object) -> str:
     return base64.b64encode(scrambled).decode()
 
 
+def place_markup(name: str, key: list[list[Target]], as_html: Callable[[str], str]) -> str:
+    """Where a form will go, with its sealed key. The page shows the replies as HTML."""
+    shown = [[(centre, reach, as_html(reply)) for centre, reach, reply in group] for group in key]
+    sealed = seal(name, shown)
+    return f'<div class="answer" data-name="{html.escape(name)}" data-key="{sealed}"></div>'
+
+
 def answer_place(name: str, entry: dict[str, Any]) -> nodes.raw:
-    key = seal(name, targets(entry))
-    markup = f'<div class="answer" data-name="{html.escape(name)}" data-key="{key}"></div>'
-    return nodes.raw("", markup, format="html")
+    return nodes.raw("", place_markup(name, targets(entry), html.escape), format="html")
 
 
 def place_answer_boxes(app: Sphinx, doctree: nodes.document, page: str) -> None:

@@ -59,7 +59,7 @@ def drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], _
 
 def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("config-inited", offer_pdf)
-    for part in ("answers", "assets", "search", "typography"):
+    for part in ("answers", "assets", "questions", "search", "typography"):
         app.setup_extension(f"tools.sphinx_{part}")
     app.connect("html-page-context", drop_thebe)
     if not solutions_wanted():

@@ -40,7 +40,10 @@ def read(node: nodes.Node, code: list[str]) -> str:
 
 
 def entries(app: Sphinx, page: str) -> Iterator[dict[str, str]]:
-    for place in app.env.get_doctree(page).findall(lambda node: bool(anchor_of(node))):
+    doctree = app.env.get_doctree(page)
+    if questions := doctree.ids.get("check-yourself"):  # a snippet might quote a wrong choice
+        questions.parent.remove(questions)
+    for place in doctree.findall(lambda node: bool(anchor_of(node))):
         code: list[str] = []
         title, *rest = (read(child, code) for child in place.children)
         yield {
