@@ -17,7 +17,8 @@ from typing import Any
 import lmfit
 import numpy as np
 import pandas as pd
-from scipy.optimize import curve_fit, least_squares
+from scipy.optimize import curve_fit, least_squares, leastsq
+from scipy.special import kl_div
 
 import lib
 from benchmarks.problems import FORMULAS, TRUTHS, problem
@@ -45,8 +46,16 @@ def models(n: int) -> Iterator[Entry]:
         yield f"`{model}`", partial(lib.fit, x, y, model), *peers(model, x, y)
 
 
+def by_deviance(residuals: Callable[[Array], Array], x: Array, a: float) -> tuple[Job, Job]:
+    """The peers have no such noise, so they are handed its deviance residuals."""
+    curve, start = FORMULAS["exponential"], lmfit.create_params(a=a, b=-0.33)
+    return (
+        partial(leastsq, lambda p: residuals(curve(x, *p)), (a, -0.33), full_output=True),
+        partial(lmfit.minimize, lambda p: residuals(curve(x, **p.valuesdict())), start),
+    )
+
+
 def noises(n: int) -> Iterator[Entry]:
-    """For counts and percentages, the peers do the simpler job of weighting by y."""
     (x, y), rng, curve = (
         problem("exponential", n),
         np.random.default_rng(1),
@@ -55,10 +64,16 @@ def noises(n: int) -> Iterator[Entry]:
     mean = curve(x, *TRUTHS["exponential"])
     sigma, counts, relative = np.full(n, 0.05), rng.poisson(20 * mean), rng.normal(mean, mean / 20)
     yield "`sigma`", partial(lib.fit, x, y, sigma=sigma), *peers("exponential", x, y, sigma)
-    weighted = peers("exponential", x, counts / 20, np.sqrt(counts + 1))
-    yield "Poisson", partial(lib.fit, x, counts, noise="poisson"), *weighted
-    weighted = peers("exponential", x, relative, relative)
-    yield "proportional", partial(lib.fit, x, relative, noise="proportional"), *weighted
+
+    def poisson(mean: Array) -> Array:
+        return np.sign(counts - mean) * np.sqrt(2 * abs(kl_div(counts, mean)))
+
+    def gamma(mean: Array) -> Array:
+        return np.sign(relative - mean) * np.sqrt(2 * abs(kl_div(1, relative / mean)))
+
+    yield "Poisson", partial(lib.fit, x, counts, noise="poisson"), *by_deviance(poisson, x, 110)
+    ours = partial(lib.fit, x, relative, noise="proportional")
+    yield "proportional", ours, *by_deviance(gamma, x, 5.5)
     cauchy = partial(
         least_squares, lambda p: curve(x, *p) - y, (5.5, -0.33), loss="cauchy", f_scale=0.12
     )
@@ -74,7 +89,7 @@ def after_the_fit(n: int) -> Iterator[Entry]:
     profile = (lambda: theirs().conf_interval(p_names=["b"], sigmas=[0.95])) if n < 10**6 else None
     yield "`interval`", lambda: ours().interval("b"), None, profile
     yield "`band`", lambda: ours().band(x), None, lambda: theirs().eval_uncertainty(x=x)
-    yield "display", lambda: repr(ours()), None, None
+    yield "display", partial(shown, ours), None, None
 
 
 def many_fits(n: int) -> Iterator[Entry]:
@@ -96,6 +111,7 @@ def many_fits(n: int) -> Iterator[Entry]:
         partial(lib.compare, *data, names),
         *loops([peers(m, *data) for m in names]),
     )
+    yield "`compare`, all 14", partial(lib.compare, *data), None, None
 
     wells = [problem("logistic", 40, seed) for seed in range({40: 2, 10_000: 384}.get(n, 0))]
     if wells:
@@ -104,8 +120,14 @@ def many_fits(n: int) -> Iterator[Entry]:
         yield "`fit_groups`", ours, *loops([peers("logistic", *well) for well in wells])
         yield "`fit_groups`, sharing b", partial(ours, shared=["b"]), None, None
 
-    stamps = pd.date_range("2024-01-01", periods=n, freq="min", tz="Europe/London")
-    yield "dates with a zone", partial(lib.fit, stamps, y), *peers("exponential", x, y)
+    for kind, zone in (("plain dates", None), ("dates with a zone", "Europe/London")):
+        dated = partial(lib.fit, pd.date_range("2024-01-01", periods=n, freq="min", tz=zone), y)
+        yield kind, dated, *peers("exponential", x, y)
+        yield f"{kind}, displayed", partial(shown, dated), None, None
+
+
+def shown(fit: Job) -> str:
+    return repr(fit())
 
 
 def loops(jobs: list[tuple[Job, Job]]) -> tuple[Job, Job]:

@@ -11,6 +11,7 @@ from scipy import stats
 from scipy.signal import lfilter
 
 import lib
+from lib.uncertainty.residuals import Residuals
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::lib.FitWarning")
 
@@ -191,3 +192,13 @@ def test_one_fault_is_not_taken_for_another():
     assert failed(lib.fit(silver.time_s, silver.counts, "double_exponential")) == ["spread"]
     checks = failed(lib.fit(mug.time_min, mug.temperature_c, offset=True))
     assert "pattern" in checks and "outlier" not in checks
+
+
+@pytest.mark.parametrize("count", [1, 7, 100, 101, 1234])
+def test_blocks_hold_every_point_once(count):
+    rows = np.random.default_rng(count).standard_normal((3, count))
+    r = Residuals(np.arange(count), np.ones(count), None, rows)
+    for counts, _, products in (r.summary, r.blocks(r.runs(9))):
+        runs = np.split(rows, counts.cumsum()[:-1], axis=1)
+        assert counts.sum() == count
+        assert products == approx(np.array([run @ run.T for run in runs]))

@@ -1,3 +1,5 @@
+import warnings
+
 import numpy as np
 import pytest
 from curves import STRICT
@@ -120,3 +122,17 @@ def test_a_logistics_centre_is_judged_against_the_range_of_x(centre):
 def test_a_small_decay_on_a_vast_offset_is_a_sound_fit():
     fit = lib.fit(X, 1e7 + DECAY + 0.005 * NOISE, offset=True)
     assert fit.params["b"] == pytest.approx(-1 / 3, rel=0.05)
+
+
+@pytest.mark.parametrize("offset", [False, True])
+def test_noisy_data_never_give_two_rates_that_differ_only_by_rounding(offset):
+    rng, x, refused = np.random.default_rng(0), np.linspace(0, 1, 20), 0
+    for _ in range(25):
+        y = (1 + 2 * x) * np.exp(-3.5 * x) + 1e-3 * rng.standard_normal(20)
+        row = lib.compare(x, y, "double_exponential" + " + c" * offset).iloc[0]
+        refused += "merge" in row.note
+        if "merge" not in row.note:
+            with warnings.catch_warnings(action="ignore"):
+                params = lib.fit(x, y, "double_exponential", offset).params
+            assert params["b1"] - params["b2"] > 0.01
+    assert 3 < refused < 22

@@ -5,6 +5,10 @@ from pytest import approx
 
 import lib
 from lib.core.amplitudes import least_squares
+from lib.core.noise import Weighted
+from lib.core.polish import polish
+from lib.core.problem import Problem
+from lib.models import MODELS
 from lib.models.shortcut import newton
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::lib.FitWarning")
@@ -89,3 +93,39 @@ def test_a_long_log_linear_fit_is_exactly_the_line():
     x, y, _, _ = sample("exponential", n=30_000)
     y = abs(y)
     assert lib.fit_log_linear(x, y).params["b"] == approx(np.polyfit(x, np.log(y), 1)[0], rel=1e-12)
+
+
+@pytest.mark.parametrize("offset", [False, True])
+@pytest.mark.parametrize("model", ["double_exponential", "triple_exponential"])
+def test_the_quick_scan_of_a_sum_agrees_with_lstsq(model, offset):
+    rng = np.random.default_rng(0)
+    t, y, weights = np.linspace(0, 1, 25), rng.random(25), rng.uniform(0.5, 2, 25)
+    curve = MODELS[model](offset)
+    problem = Problem(curve, t, y, Weighted(weights), curve.parameters)
+    with np.errstate(all="ignore"):
+        grid, costs = curve.grid(t), curve.grid_costs(problem)
+    gentle = (abs(grid) < 30).all(axis=-1)
+    assert gentle.sum() > 20
+    for rates, quick in zip(grid[gentle], costs[gentle], strict=True):
+        design = np.exp(np.outer(t, [*rates, *[0] * offset])) * weights[:, None]
+        design /= design.max(axis=0)
+        left = y * weights - design @ np.linalg.lstsq(design, y * weights)[0]
+        assert quick == approx(left @ left, rel=1e-5)
+
+
+def test_a_formula_s_start_is_not_dropped_for_a_like_cost_in_another_valley():
+    x = np.linspace(-5, 5, 41)
+    y = np.exp(-((x - 3) ** 2)) + 0.9995 * np.exp(-((x + 3) ** 2))
+    problem = lib.fit(x, y, "A*exp(-(x - m)**2)")._solution.problem
+    rates, costs = polish(problem, np.array([[3.02], [-3.0]]), racing=True)
+    assert rates[costs.argmin()] == approx(3, abs=1e-3)
+    assert np.isfinite(costs).all()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_two_peaks_of_like_shape_are_not_swapped(seed):
+    x = np.linspace(0, 10, 90)
+    y = 3 * np.exp(-((x - 3) ** 2) / 0.5) + 2.5 / (1 + (x - 7) ** 2 / 0.4)
+    y += 0.03 * np.random.default_rng(seed).standard_normal(90)
+    params = lib.fit(x, y, "A*exp(-(x - m)**2/s) + B/(1 + (x - n)**2/g)").params
+    assert (params["m"], params["n"]) == approx((3, 7), abs=0.02)

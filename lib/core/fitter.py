@@ -7,8 +7,9 @@ import numpy as np
 
 from lib.core.amplitudes import Array
 from lib.core.limits import is_only_valley, limit_reached, refusal
+from lib.core.polish import polish
 from lib.core.problem import Problem
-from lib.core.search import LONG, candidates, costs_of, finer_sketch, polish
+from lib.core.search import LONG, candidates, costs_of, finer_sketch
 from lib.core.solution import Solution, solve
 from lib.errors import FitError
 
@@ -63,7 +64,7 @@ def directly(problem: Problem) -> Solution | None:
         return None
     rough, likely = problem.sketch(LONG), problem.clip(model.likely)
     start = likely[costs_of(problem.sketch(100), likely).argmin()]
-    solution = gauss_newton(problem if is_short else rough, start)
+    solution = gauss_newton(problem if is_short else rough, start, hopeful=3)
     if solution is None or not is_only_valley(solution, solution.cost):
         return None
     rates = plainest(solution.problem, solution.rates)
@@ -88,7 +89,9 @@ def finish(problem: Problem, starts: Array) -> Solution:
     if is_at_limit and (reason := refusal(solve(finer, best))):
         raise FitError(reason)  # on all the data, the search would only crawl there again
     # Bins can blur a narrow feature, so a valley that comes close gets its chance on all the data.
-    rivals = [i for i in np.argsort(costs) if costs[i] <= 1.2 * costs.min()]
+    close = np.flatnonzero(costs <= 1.2 * costs.min())
+    is_sure = problem.noise.is_least_squares and all(is_resolved(finer, s) for s in starts[close])
+    rivals = [i for i in np.argsort(costs) if costs[i] <= (1.001 if is_sure else 1.2) * costs.min()]
     solutions = []
     for i, before in zip(rivals, [-np.inf, *costs[rivals]], strict=False):
         if not costs[i] <= before * (1 + 1e-7):
@@ -114,12 +117,17 @@ def plainest(problem: Problem, rates: Array) -> Array:
     return tidied if after <= before * (1 + 1e-7) + rounding else rates
 
 
-def gauss_newton(problem: Problem, rates: Array) -> Solution | None:
-    """Go from nearby rates to the minimum, halving any step too far. Return None if that fails."""
+def gauss_newton(problem: Problem, rates: Array, hopeful: int = 30) -> Solution | None:
+    """Go from nearby rates to the minimum, halving any step too far. Return None if that fails.
+
+    After the first, `hopeful` steps, also give up if there may be other valleys.
+    """
     tolerance = 1e-14 if len(problem.t) <= LONG else 1e-10
     cost, step, halvings = np.inf, 0 * rates, 0
-    for _ in range(30):
+    for taken in range(30):
         solution = solve(problem, problem.clip(rates + step))
+        if taken >= hopeful and not is_only_valley(solution, solution.cost / 4):
+            break
         if not solution.cost <= cost * (1 + 1e-13):
             step, halvings = step / 2, halvings + 1
             if halvings > 4:
@@ -129,5 +137,5 @@ def gauss_newton(problem: Problem, rates: Array) -> Solution | None:
         if pinned.pull @ pinned.pull <= tolerance * solution.cost + 1e-5 * solution.rounding:
             return solution
         rates, cost = solution.rates, solution.cost
-        step = (pinned.root @ pinned.pull)[len(solution.amplitudes) :]
+        step = problem.noise.haste * (pinned.root @ pinned.pull)[len(solution.amplitudes) :]
     return None

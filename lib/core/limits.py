@@ -35,16 +35,10 @@ def limit_reached(problem: Problem, rates: Array) -> Array:
     size = np.max(np.abs(amplitudes), axis=0)[..., 0] / abs(problem.y).max(axis=-1)
     size = np.fmin(size, MOST_CANCELLATION)
     rounding = problem.noise.rounding(problem.y) * (1 + size**2 * problem.noise.is_least_squares)
-    as_good = costs <= cost_of(residuals) * (1 + 1e-8) + rounding
+    as_good = costs <= cost_of(residuals) * (1 + 1e-7) + rounding
     reasons = np.array([limit.reason for limit in limits], dtype=object)
     nearest = np.where(size == MOST_CANCELLATION, reasons[costs.argmin(axis=0)], "")
     return np.where(as_good.any(axis=0), reasons[as_good.argmax(axis=0)], nearest)
-
-
-def relative_errors(solution: Solution, scatter: float) -> Array:
-    """Return the standard error of each amplitude and rate, as a share of its size."""
-    errors = scatter * np.hypot.reduce(solution.root, axis=1) / solution.sizes
-    return np.where([p.is_fixed for p in solution.problem.parameters], 0, errors)
 
 
 def with_some_noise(solution: Solution, share: float) -> float:
@@ -61,7 +55,7 @@ def is_only_valley(solution: Solution, cost: float) -> bool:
 
     Such a curve lies within 2·√cost of this one, so ask if the parameters stray far in that space.
     """
-    return bool(relative_errors(solution, cost**0.5).max() < 0.7)
+    return bool(cost**0.5 * solution.looseness.max() < 0.7)
 
 
 def named(solution: Solution, chosen: Array) -> list[str]:
@@ -103,7 +97,7 @@ def refusal(solution: Solution) -> str | None:
     model, problem = solution.model, solution.problem
     seen = (solution.cost / len(problem.t)) ** 0.5  # a sigma may be too hopeful
     scatter = np.fmax(with_some_noise(solution, 1e-4), seen)
-    if (relative_errors(solution, scatter) < NEAR).all():
+    if scatter * solution.looseness.max() < NEAR:
         return None
     none_best = f"No finite parameters are best for the {model.label} model:"
     if not np.isfinite(solution.cost):
@@ -134,7 +128,7 @@ def doubts(solution: Solution) -> Iterator[str]:
     is_flat = solution.has_no_scatter and not np.ptp(problem.y)
     if is_flat or (solution.has_no_scatter and nearby_limits(problem, solution.rates)[0]):
         return  # `refusal` has seen to it
-    errors = relative_errors(solution, scatter)
+    errors = scatter * solution.looseness
     weak, reasons = set(named(solution, errors > WEAK)) - set(solution.on_bound), {}
     if not weak and errors.max() > NEAR:
         # A standard error can look modest although a limit lies inside the 95 % interval.

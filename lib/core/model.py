@@ -92,6 +92,10 @@ class Model:
         """Return more rates to start from, a row for each."""
         return np.empty((0, len(self.rates)))
 
+    def grid_costs(self, problem: Any) -> Array | None:
+        """Return the least SSR all over the grid, if there is a quicker way than point by point."""
+        return None
+
     def shortcut(self, problem: Any, near: Array | None = None) -> Array | None:
         """Return the best rates if there is a quick way to them, with NaN wherever it fails."""
         return None

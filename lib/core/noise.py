@@ -18,6 +18,7 @@ class Noise:
     method: ClassVar[str] = "least squares"  # as a report names it
     statistic: ClassVar[str | None] = None  # the cost's name, if the scatter is known to be 1
     is_least_squares: ClassVar[bool] = True  # whether the weights are the same for every curve
+    haste: ClassVar[float] = 1.0  # how much further to go than a step with fixed weights would
     colour: ClassVar[str | None] = None  # a key of COLORS, if the model's will not do
 
     def check(self, y: Array) -> None:
@@ -40,15 +41,16 @@ class Noise:
 
         If the weights depend on the curve, fit again with new ones until the curve settles.
         """
-        rest, mean = y if known is None else y - known, y
+        rest, guess = y if known is None else y - known, y
         for _ in range(30):
-            weights = self.weights(y, mean)
+            weights = self.weights(y, guess)
             fitted = least_squares([weighted(c, weights) for c in columns], weighted(rest, weights))
             if self.is_least_squares:
                 return fitted
-            before, mean = mean, combine(fitted[0], columns, known)
-            if not (abs(mean - before) > 1e-10 * abs(mean)).any():
+            mean = combine(fitted[0], columns, known)
+            if not (abs(change := mean - guess) > 1e-10 * abs(mean)).any():
                 break
+            guess = mean if guess is y else guess + self.haste * change
         return fitted[0], self.residuals(y, mean)
 
     def stand_in(self, y: Array, count: Any, mean: Array) -> Array:

@@ -1,8 +1,9 @@
 """Points, a model and a noise together: all that the search needs to score a set of rates."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import product
+from math import isfinite
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,19 @@ Rule = tuple[int, Any, dict[int, Any]]  # held amplitude, its value, each amplit
 def unpack(rates: Array) -> list[Array]:
     """Split candidates, whose last axis runs over the rates, into one array for each rate."""
     return [rates[..., i, None] for i in range(rates.shape[-1])]
+
+
+def run_lengths(edges: Array, count: int) -> Array:
+    """Return the number of points in each run, given where each starts."""
+    return np.concatenate([edges[1:], [count]]) - edges
+
+
+@lru_cache(maxsize=8)
+def bin_edges(count: int, most: int) -> Array:
+    """Return where each bin starts. They shrink at both ends, where a fast exponential lives."""
+    ends = ((count / 2) ** np.linspace(0, 1, most // 8)).astype(int)
+    even = np.arange(most // 2) * count // (most // 2)
+    return np.unique(np.concatenate([even, ends, count - ends]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,7 +127,7 @@ class Problem:
     def faces(self) -> list[dict[int, float]]:
         """Every choice of amplitudes to hold, by position. The first holds only the fixed ones."""
         choices = [
-            [p.low] if p.is_fixed else [None, *filter(np.isfinite, (p.low, p.high))]
+            [p.low] if p.is_fixed else [None, *filter(isfinite, (p.low, p.high))]
             for p in self.parameters
             if p.is_amplitude
         ]
@@ -124,12 +138,12 @@ class Problem:
         """The least value of each rate, and in a second row the greatest, in terms of t."""
         rates = [p for p in self.parameters if not p.is_amplitude]
         ends = [[self.model.rate_for(p, end) for end in (p.low, p.high)] for p in rates]
-        return np.reshape(ends, (-1, 2)).T
+        return np.array(ends).reshape(-1, 2).T
 
     @cached_property
     def free(self) -> Array:
         """The positions of the rates that may move."""
-        return np.flatnonzero(self.ranges[0] < self.ranges[1])
+        return (self.ranges[0] < self.ranges[1]).nonzero()[0]
 
     @property
     def is_constrained(self) -> bool:
@@ -160,7 +174,7 @@ class Problem:
         """Replace the points in each bin by their mean. Return each bin's Σ weight² as well."""
         weights = self.noise.weights(self.y, self.y) if self.noise.is_least_squares else None
         shares = None if weights is None else weights**2
-        counts = np.diff(edges, append=len(self.t))
+        counts = run_lengths(edges, len(self.t))
         total = counts if shares is None else np.add.reduceat(shares, edges)
         t, y = (np.add.reduceat(weighted(v, shares), edges) / total for v in (self.t, self.y))
         return replace(self, t=np.sort(t.clip(self.t[0], self.t[-1])), y=y), total
@@ -178,8 +192,5 @@ class Problem:
             weights = noise.weights(rough.y, rough.y) if noise.is_least_squares else None
             weights = noise.stand_in(rough.y, 1, rough.y) if weights is None else weights
             return replace(self, t=self.t[some], y=self.y[some]).with_weights(weights[some])
-        # Bins shrink to single points at both ends, where a fast exponential lives.
-        ends = ((count / 2) ** np.linspace(0, 1, most // 8)).astype(int)
-        even = np.arange(most // 2) * count // (most // 2)
-        rough, total = rough.averaged(np.unique(np.concatenate([even, ends, count - ends])))
+        rough, total = rough.averaged(bin_edges(count, most))
         return rough.with_weights(noise.stand_in(rough.y, total, rough.y))

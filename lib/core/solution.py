@@ -103,6 +103,12 @@ class Solution:
         return self.model.sizes(self)
 
     @cached_property
+    def looseness(self) -> Array:
+        """Each amplitude's and rate's standard error as a share of its size, for a scatter of 1."""
+        is_fixed = [p.is_fixed for p in self.problem.parameters]
+        return np.where(is_fixed, 0, np.hypot.reduce(self.root, axis=1) / self.sizes)
+
+    @cached_property
     def rounding(self) -> float:
         return float(self.problem.noise.rounding(self.problem.y))
 

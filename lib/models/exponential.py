@@ -21,7 +21,11 @@ def exponential(t: Array | float, rate: Any) -> Array:
     >>> exponential(np.array([0.0, 1.0]), 1e9).tolist()
     [0.0, 1.0]
     """
-    return np.exp((t - (rate.real > 0)) * rate)
+    exponent = (t - (rate.real > 0)) * rate
+    if np.ndim(exponent) < 2:
+        return np.exp(exponent)
+    # Among many rates some are steep, and a value that underflows is slow to work out.
+    return np.exp(exponent, out=np.zeros_like(exponent), where=~(exponent.real < -745))
 
 
 def rate_grid(t: Array, spacing: float, most: int = 1000) -> Array:

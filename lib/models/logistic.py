@@ -9,8 +9,8 @@ from scipy.special import expit
 
 from lib.core.amplitudes import Array, Each
 from lib.core.model import Limit, Model, Parameter
+from lib.core.polish import polish
 from lib.core.problem import Problem, unpack
-from lib.core.search import polish
 from lib.models.exponential import Exponential
 
 
@@ -23,7 +23,8 @@ class Logistic(Model):
 
     def shapes(self, t: Array, rates: Each) -> list[Array]:
         rate, centre = rates
-        return [1 / (1 + np.exp(rate * (centre - t)))]
+        exponent = np.maximum(rate * (centre - t), -40)  # any less is lost beside the 1, and slow
+        return [1 / (1 + np.exp(exponent))]
 
     def slopes(self, t: Array, amplitudes: Each, rates: Each, columns: list[Array]) -> list[Array]:
         rate, centre = rates
@@ -74,7 +75,7 @@ class Logistic(Model):
             "is open."
         )
         endless = Exponential(self.offset)
-        for sign in (1, -1) if self.offset else (1,):
-            best, _ = polish(problem.posed_for(endless), sign * rate.reshape(-1, 1))
-            columns = endless.columns(t, [best.reshape(rate.shape)])
-            yield Limit(columns, "a", reason, "" if self.offset else doubt)
+        tail = np.where(self.offset & (centre < 0.5), -rate, rate)  # the one that the data see
+        best, _ = polish(problem.posed_for(endless), tail.reshape(-1, 1))
+        columns = endless.columns(t, [best.reshape(rate.shape)])
+        yield Limit(columns, "a", reason, "" if self.offset else doubt)

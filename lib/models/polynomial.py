@@ -1,5 +1,6 @@
 """a + b·x + c·x² + d·x³, up to some degree. There are no rates, so there is nothing to search."""
 
+from itertools import accumulate
 from math import comb
 from typing import Any, ClassVar
 
@@ -18,7 +19,7 @@ class Linear(Model):
     )
 
     def shapes(self, t: Array, rates: Each) -> list[Array]:
-        return [t**power for power in range(len(self.amplitudes))]
+        return [*accumulate([t] * (len(self.amplitudes) - 1), np.multiply, initial=t**0)]
 
     def slopes(self, t: Array, amplitudes: Each, rates: Each, columns: list[Array]) -> list[Array]:
         return []

@@ -45,4 +45,4 @@ class Saturating(Exponential):
 
     def over(self, x: Array, y: Array) -> Self:
         ends = [x[0], x[-1]] + [self.origin] * (not self.offset)
-        return super().over(np.sort(ends), y)
+        return super().over(np.array(sorted(ends)), y)

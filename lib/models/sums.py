@@ -6,10 +6,13 @@ from itertools import combinations, pairwise
 import numpy as np
 
 from lib.core.amplitudes import Array, Each
+from lib.core.fitter import directly
 from lib.core.model import Limit, Parameter
+from lib.core.polish import polish
 from lib.core.problem import Problem, unpack
-from lib.core.search import explore, polish
+from lib.core.search import explore
 from lib.models.exponential import Exponential, rate_grid
+from lib.models.shortcut import ssr_of_sums, table_of
 
 DECAYS = -np.sinh(np.linspace(-1.3, 5, 12))
 
@@ -26,16 +29,22 @@ class DoubleExponential(Exponential):
     straightened = 'a straight line. Leave out the offset, or fit model="exponential".'
     alone = 'Fit model="exponential" instead.'
 
-    def grid(self, t: Array) -> Array:
+    def axis(self, t: Array) -> Array:
         terms = len(self.rates)
-        rates = rate_grid(t, spacing=0.25 * terms, most=int(50_000 ** (1 / terms)))
-        grid = np.stack(np.meshgrid(*[rates] * terms), axis=-1)
+        return rate_grid(t, spacing=0.25 * terms, most=int(50_000 ** (1 / terms)))
+
+    def grid(self, t: Array) -> Array:
+        grid = np.stack(np.meshgrid(*[self.axis(t)] * len(self.rates), indexing="ij"), axis=-1)
         grid[(np.diff(grid) >= 0).any(axis=-1)] = np.nan  # each set once, in falling order
         return grid
 
+    def grid_costs(self, problem: Problem) -> Array:
+        return ssr_of_sums(table_of(problem, self.axis(problem.t)), len(self.rates))
+
     def guesses(self, problem: Problem) -> Array:
         """A weak term hides in the grid's coarseness, so also add one to the best simpler fit."""
-        known = explore(problem.posed_for(self.simpler(self.offset)))[0]
+        simpler = problem.posed_for(self.simpler(self.offset))
+        known = solution.rates if (solution := directly(simpler)) else explore(simpler)[0]
         extras = rate_grid(problem.t, spacing=3 / len(self.rates), most=40)
         starts = np.array([[*known, extra] for extra in extras])
         if problem.is_constrained:  # then it matters which term is which

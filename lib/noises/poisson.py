@@ -20,13 +20,15 @@ class Poisson(Noise):
         require((y >= 0) & (abs(y - y.round()) < 1e-6), y, "y", rule)
 
     def weights(self, y: Array, mean: Array) -> Array:
-        return np.maximum(mean, 1e-14) ** -0.5
+        return 1 / np.sqrt(np.maximum(mean, 1e-14))
 
     def residuals(self, y: Array, mean: Array) -> Array:
         excess = (mean - y) / y
-        log_ratio = np.where(excess > -0.5, np.log1p(excess), np.log(mean / y))
+        log_ratio = np.log1p(excess)
+        if (far_below := excess < -0.999).any():  # adding 1 to the excess would lose its digits
+            log_ratio[far_below] = np.log(mean / y)[far_below]
         half_deviance = np.where(y > 0, y * (excess - log_ratio), np.maximum(mean, 0))
-        return np.where(mean > -1e-6, np.sign(y - mean) * np.sqrt(2 * half_deviance), np.nan)
+        return np.where(mean > -1e-6, np.copysign(np.sqrt(2 * half_deviance), y - mean), np.nan)
 
     def project(self, columns: list[Array], y: Array, known: Array | None) -> tuple[Each, Array]:
         if known is None and len(columns) == 1:  # the curve's total must match the data's

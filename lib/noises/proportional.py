@@ -30,7 +30,7 @@ class Proportional(Noise):
         # For a small excess the subtraction would lose every digit, so use its series.
         series = excess**2 * (1 - excess * (2 / 3 - excess / 2))
         deviance = np.where(abs(excess) < 1e-4, series, 2 * (excess - np.log1p(excess)))
-        return np.sign(y - mean) * np.sqrt(deviance)
+        return np.copysign(np.sqrt(deviance), y - mean)
 
     def project(self, columns: list[Array], y: Array, known: Array | None) -> tuple[Each, Array]:
         if known is not None or len(columns) != 1:

@@ -18,16 +18,17 @@ class Robust(Noise):
 
     method = "robust regression (Cauchy's loss)"
     is_least_squares = False
+    haste = 1 / STIFFNESS
     colour = "robust"
 
     width: float = np.inf  # until the data have been seen
 
     def weights(self, y: Array, mean: Array) -> Array:
-        return (1 + ((y - mean) / self.width) ** 2) ** -0.5
+        return 1 / np.sqrt(1 + ((y - mean) / self.width) ** 2)
 
     def residuals(self, y: Array, mean: Array) -> Array:
         r = y - mean
-        return np.sign(r) * self.width * np.sqrt(np.log1p((r / self.width) ** 2) / STIFFNESS)
+        return np.copysign(self.width * np.sqrt(np.log1p((r / self.width) ** 2) / STIFFNESS), r)
 
     def stand_in(self, y: Array, count: Any, mean: Array) -> Array:
         return np.sqrt(count) * self.weights(y, np.where(np.isfinite(mean), mean, y))

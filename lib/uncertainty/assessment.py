@@ -89,8 +89,8 @@ class Assessment:
             if parameter.meaning == "multiplier" and best > 0:
                 low, high = solution.problem.noise.around_multiplier(best, *margins)
         else:
-            valley = Valley(self.short, name, solution.scatter, max(margins) / error)
-            low, high = valley.edge(-1, margins[0] / error), valley.edge(1, margins[1] / error)
+            valleys = {m: Valley(self.short, name, solution.scatter, m / error) for m in {*margins}}
+            low, high = valleys[margins[0]].edge(-1), valleys[margins[1]].edge(1)
         return float(max(low, parameter.low)), float(min(high, parameter.high))
 
     @property

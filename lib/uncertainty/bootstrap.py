@@ -7,8 +7,9 @@ import numpy as np
 
 from lib.core.amplitudes import Array
 from lib.core.limits import limit_reached
+from lib.core.polish import polish
 from lib.core.problem import Problem, unpack
-from lib.core.search import BATCH, polish
+from lib.core.search import BATCH
 from lib.core.solution import Solution, complete, textbook_slopes
 from lib.errors import FitWarning
 from lib.progress import progress

@@ -23,11 +23,11 @@ def memory(r: Residuals) -> float:
     q, z, dof = r.q, r.z, r.dof
     if dof < 3:
         return np.nan
-    lag = q[:, 1:] @ q[:, :-1].T
-    ends = np.sum(q[:, 0] ** 2 + q[:, -1] ** 2)
+    lag = np.vecdot(q[:, None, 1:], q[:, :-1])
+    ends = q[:, 0] @ q[:, 0] + q[:, -1] @ q[:, -1]
     smoothed = (2 * len(q) - ends + 2 * np.vecdot(q[:, 2:], q[:, :-2]).sum()) / 4
     trace, trace_of_square = -lag.trace(), (len(z) - 1) / 2 - 2 * smoothed
-    trace_of_square += np.sum((lag + lag.T) ** 2) / 4
+    trace_of_square += np.vdot(lag, lag + lag.T) / 2
     mean = (1 - trace / dof) / 2  # of (1 − correlation)/2, which lies between 0 and 1
     variance = (dof * trace_of_square - trace**2) / (2 * dof**2 * (dof + 2))
     size = mean * (1 - mean) / variance - 1
@@ -36,12 +36,13 @@ def memory(r: Residuals) -> float:
 
 def lack_of_fit(r: Residuals, edges: Array) -> float:
     """Do the means of these runs lie further from the curve than the scatter within them allows?"""
-    means, within = r.merged(edges).refitted(), len(r.t) - len(edges)
-    between = means.z @ means.z
-    rest = r.z @ r.z - between
-    if means.dof < 1 or within < 1:
+    means, within = r.merged(edges), len(r.t) - len(edges)
+    shares, _, rank, _ = np.linalg.lstsq(means.q.T, means.z, rcond=1e-6)
+    left, dof = means.z - shares @ means.q, len(edges) - rank
+    if dof < 1 or within < 1:
         return np.nan
-    return fdtrc(means.dof, within, between / means.dof / (max(rest, 0) / within))
+    between = left @ left
+    return fdtrc(dof, within, between / dof / (max(r.z @ r.z - between, 0) / within))
 
 
 def pattern(r: Residuals) -> float:

@@ -9,7 +9,8 @@ import numpy as np
 from lib.core.amplitudes import Array
 from lib.core.limits import is_only_valley
 from lib.core.model import LARGEST_EXPONENT, MOST_CANCELLATION
-from lib.core.search import LONG, polish, scan
+from lib.core.polish import polish
+from lib.core.search import LONG, scan
 from lib.core.solution import Solution, solve
 
 EXACT = 2000  # longer data are profiled in bins
@@ -39,7 +40,7 @@ class Valley:
     """The least cost as a function of one parameter, when the others are free to adjust."""
 
     def __init__(self, solution: Solution, name: str, scatter: float, reach: float) -> None:
-        """`reach` is the most standard errors that an edge would lie out, on a parabola."""
+        """`reach` is how many standard errors out an edge would lie, on a parabola."""
         self.solution, self.name, self.scatter, self.reach = solution, name, scatter, reach
         problem, row = solution.problem, solution.roots[name]
         length = np.hypot.reduce(row)
@@ -85,9 +86,9 @@ class Valley:
             path[s] = rates
         return min(max(rise, 0), 100) ** 0.5
 
-    def edge(self, side: int, reach: float) -> float:
+    def edge(self, side: int) -> float:
         """Follow the valley down (side = −1) or up (+1) until the cost has risen enough."""
-        self.reach = reach
+        reach = self.reach
         step = min(1, reach, abs(self.best) / self.error if self.on_logs else 1)
         is_alone = is_only_valley(self.solution, self.solution.cost + (reach * self.scatter) ** 2)
         if is_alone and not self.on_logs:

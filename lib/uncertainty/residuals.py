@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from math import ceil
 
 import numpy as np
 
 from lib.core.amplitudes import Array
+from lib.core.problem import run_lengths
 from lib.core.solution import Solution
 
 BLOCKS = 100  # longer data are judged in this many runs of neighbours, so the cost stays linear
@@ -50,7 +51,7 @@ class Residuals:
 
     def refitted(self) -> "Residuals":
         """Make the slopes orthonormal again, and take them out of the residuals."""
-        squares, directions = np.linalg.eigh(self.q @ self.q.T)
+        squares, directions = np.linalg.eigh(products_of(self.q))
         real = squares > 1e-12 * squares.max(initial=0)
         q = (directions[:, real] / np.sqrt(squares[real])).T @ self.q
         return replace(self, rows=np.vstack([q, self.z - (q @ self.z) @ q]))
@@ -70,7 +71,7 @@ class Residuals:
     def merged(self, edges: Array) -> "Residuals":
         """Replace each run by its weighted mean, scaled to have the variance of one point."""
         if self.weights is None:
-            total, rows = np.diff(edges, append=len(self.t)), self.rows
+            total, rows = run_lengths(edges, len(self.t)), self.rows
         else:
             total, rows = np.add.reduceat(self.weights**2, edges), self.rows * self.weights
         weights = np.sqrt(total)
@@ -89,19 +90,23 @@ class Residuals:
 
     def blocks(self, edges: Array) -> tuple[Array, Array, Array]:
         """Return each run's number of points, mean height, and products of the rows."""
-        counts = np.diff(edges, append=len(self.t))
-        if self.rows.size < 40_000:
-            products = np.add.reduceat(self.rows * self.rows[:, None], edges, axis=2).T
-        else:  # the same, in less memory
-            runs = (self.rows[:, a:b] for a, b in pairwise([*edges.tolist(), None]))
-            products = np.array([np.vecdot(run[:, None], run) for run in runs])
+        counts, last = run_lengths(edges, len(self.t)), self.rows[:, edges[-1] :]
+        if (counts[:-1] == counts[0]).all():  # then all but the last can be done at once
+            runs = self.rows[:, : edges[-1]].reshape(len(last), -1, counts[0]).swapaxes(0, 1)
+            products = np.concatenate([products_of(runs), [products_of(last)]])
+        else:
+            products = np.array([*map(products_of, np.split(self.rows, edges[1:], axis=1))])
         return counts, np.add.reduceat(abs(self.level), edges) / counts, products
 
     @cached_property
     def summary(self) -> tuple[Array, Array, Array]:
         """The `blocks` in which to judge the spread: single points, if there are few."""
-        count = len(self.t)
-        return self.blocks(np.arange(count) if count <= BLOCKS else self.runs(BLOCKS))
+        return self.blocks(np.arange(0, len(self.t), ceil(len(self.t) / BLOCKS)))
+
+
+def products_of(rows: Array) -> Array:
+    """Return rows @ rows.T, which BLAS is slow to work out for a few long rows."""
+    return np.vecdot(rows[..., None, :], rows[..., None, :, :])
 
 
 def spreads(level: Array, top: float, shapes: Array) -> Array:
@@ -114,8 +119,7 @@ def evidence(products: Array, log_spread: Array, dof: int) -> tuple[Array, Array
 
     Return the restricted log-likelihood, which allows for the fitted curve, and the variance.
     """
-    size = products.shape[-1]
-    steadied = products * (1 + 1e-12 * np.eye(size)) + 1e-300 * np.eye(size)
+    steadied = products + (1e-12 * products + 1e-300) * np.eye(products.shape[-1])
     slopes = np.linalg.slogdet(steadied[..., :-1, :-1])[1]
     left = np.linalg.slogdet(steadied)[1] - slopes  # ln of the least sum of squares
     return -log_spread - (slopes + dof * left) / 2, np.exp(left) / dof

@@ -1,5 +1,6 @@
 """Search for a formula's rates, which no grid can cover, and pick the plainest of equal fits."""
 
+from functools import lru_cache
 from itertools import combinations, permutations, product
 from typing import Any
 
@@ -7,8 +8,11 @@ import numpy as np
 import sympy
 
 from lib.core.amplitudes import Array
+from lib.core.limits import is_only_valley
+from lib.core.polish import polish
 from lib.core.problem import Problem, unpack
-from lib.core.search import costs_of, distinct_best, polish
+from lib.core.search import costs_of, distinct_best
+from lib.core.solution import Solution, solve
 from lib.models.formula.draws import WAVES, Draws
 from lib.models.formula.functions import X, compiled, has_x, names_in
 
@@ -38,14 +42,15 @@ def evolve(problem: Problem) -> Array:
     elite, best, stale = problem.clip(np.ones((1, len(names)))), np.inf, 0
     fresh = starts(free, count, elite, 2 * STARTS)
     for _ in range(20):
-        rates, costs = polish(problem, fresh, steps=15)
+        rates, costs = polish(problem, fresh, steps=15, roughly=True)
         costs[is_aliased(problem, rates)] = np.inf
         is_better = costs.min() < best * (1 - 1e-4) - 1e6 * problem.noise.rounding(problem.y)
         stale, best = 0 if is_better else stale + 1, min(best, costs.min())
         agreed = np.mean(costs <= best * (1 + 1e-4)) > 0.5  # most starts end in one place
         chosen = distinct_best(costs, 4)
         elite, close = rates[chosen], costs[chosen] <= 1.5 * costs.min()
-        if stale >= (len(free) if len(free) < 5 else 8) - agreed:
+        patience = len(free) if len(free) < 5 else 8
+        if stale >= (1 if is_clear(solve(problem, elite[0])) else patience) - agreed:
             break
         each = max(2, 2 * STARTS // len(blocks))
         drawn = [starts(block, max(count // len(blocks), each), elite, each) for block in blocks]
@@ -53,6 +58,15 @@ def evolve(problem: Problem) -> Array:
     return elite[close]
 
 
+def is_clear(solution: Solution) -> bool:
+    """Say whether the curve, and each term of it, dwarfs what is left for a rival to explain."""
+    errors = solution.cost**0.5 * np.hypot.reduce(solution.root, axis=1)
+    terms = [p.meaning == "multiplier" for p in solution.problem.parameters]
+    stand_out = (errors < 0.5 * abs(solution.point))[terms].all() and solution.r_squared > 0.95
+    return stand_out and solution.model.is_smooth and is_only_valley(solution, solution.cost)
+
+
+@lru_cache(maxsize=64)
 def angles(expression: Any) -> list[Any]:
     return sorted((wave.args[0] for wave in expression.atoms(*WAVES)), key=str)
 
