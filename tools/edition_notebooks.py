@@ -106,7 +106,9 @@ def with_questions(path: str, text: str) -> str:
     """A notebook cannot mark them as the site does, so each has its answer folded under it."""
 
     def ending(number: int, question: Question) -> str:
-        return f"```{{dropdown}} Answer\n\n{answered(question)}\n```" if solutions_wanted() else ""
+        return (
+            f"```{{dropdown}} Solution\n\n{answered(question)}\n```" if solutions_wanted() else ""
+        )
 
     chapter, note = chapter_of(path), "" if solutions_wanted() else MARKED_ON_THE_SITE
     return inserted(text, questions_section(chapter, ending, note)) if chapter else text
