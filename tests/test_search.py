@@ -129,3 +129,20 @@ def test_two_peaks_of_like_shape_are_not_swapped(seed):
     y += 0.03 * np.random.default_rng(seed).standard_normal(90)
     params = lib.fit(x, y, "A*exp(-(x - m)**2/s) + B/(1 + (x - n)**2/g)").params
     assert (params["m"], params["n"]) == approx((3, 7), abs=0.02)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_two_decays_of_like_shape_are_not_swapped(seed):
+    rng = np.random.default_rng(seed)
+    x, (k, m) = np.sort(rng.uniform(0, 10, 90)), rng.uniform(0.7, 1.3, 2) * (0.2, 1)
+    y = 3 * np.exp(-k * x) + 2 * np.exp(-((m * x) ** 2)) + 0.015 * rng.standard_normal(90)
+    params = lib.fit(x, y, "A*exp(-k*x) + B*exp(-(m*x)**2)").params
+    assert (params["k"], params["m"]) == approx((k, m), rel=0.1)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_gompertz_curve_is_not_taken_for_its_mirror_image(seed):
+    x = np.linspace(0, 10, 60)
+    y = 5 * np.exp(-6 * np.exp(-0.6 * x)) + 1 + 0.02 * np.random.default_rng(seed).normal(size=60)
+    params = lib.fit(x, y, "A*exp(-B*exp(-k*x)) + c").params
+    assert params == approx({"A": 5, "B": 6, "k": 0.6, "c": 1}, rel=0.05)
