@@ -78,6 +78,8 @@ def noises(n: int) -> Iterator[Entry]:
         least_squares, lambda p: curve(x, *p) - y, (5.5, -0.33), loss="cauchy", f_scale=0.12
     )
     yield "robust", partial(lib.fit, x, y, noise="robust"), cauchy, None
+    wild = mean + 0.05 * rng.standard_t(3, n)
+    yield "failing checks", partial(lib.fit, x, wild), *peers("exponential", x, wild)
     line = partial(np.polyfit, x, np.log(relative), 1, cov=True)
     yield "log-linear", partial(lib.fit_log_linear, x, relative), line, None
 

@@ -202,3 +202,10 @@ def test_blocks_hold_every_point_once(count):
         runs = np.split(rows, counts.cumsum()[:-1], axis=1)
         assert counts.sum() == count
         assert products == approx(np.array([run @ run.T for run in runs]))
+
+
+def test_slips_great_and_small_are_all_named_among_many_points():
+    x = np.arange(20_000.0)
+    y = 100 * np.exp(-x / 8000) + np.random.default_rng(0).standard_normal(x.size)
+    y[[5, 700, 9000, 15_000, 19_999]] += 1e4, 9, -10, 11, 400
+    assert "x = 5, 700, 9000, 15000, 19999 lie far" in lib.fit(x, y).checks.meaning["outlier"]

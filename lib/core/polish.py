@@ -69,8 +69,8 @@ def polish(
     u, rows = terrain.start, every
     cost, slope, curvature = terrain.survey(u, rows)
     damping, caution = 1e-4 * np.trace(curvature, axis1=1, axis2=2), np.full(len(u), 2.0)
-    for _ in range(steps):
-        if racing and len(u) > 1:
+    for step in range(steps):
+        if racing and step % 3 == 0:
             cost[terrain.followers(u, cost)] = np.inf
         rows = rows[np.isfinite(cost[rows] + damping[rows]) & (damping[rows] > 0)]
         if not rows.size:

@@ -22,7 +22,7 @@ def exponential(t: Array | float, rate: Any) -> Array:
     [0.0, 1.0]
     """
     exponent = (t - (rate.real > 0)) * rate
-    if np.ndim(exponent) < 2:
+    if exponent.size < 4000 or exponent.ndim == 1:
         return np.exp(exponent)
     # Among many rates some are steep, and a value that underflows is slow to work out.
     return np.exp(exponent, out=np.zeros_like(exponent), where=~(exponent.real < -745))

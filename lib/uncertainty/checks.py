@@ -59,7 +59,7 @@ def spread(r: Residuals) -> tuple[float, Array]:
         return np.nan, SHAPES[0]
     counts, level, products = r.summary
     sizes = spreads(level, level.max(), SHAPES)
-    whitened = (sizes**-2 @ products.reshape(len(counts), -1)).reshape(-1, *products.shape[1:])
+    whitened = (1 / sizes**2 @ products.reshape(len(counts), -1)).reshape(-1, *products.shape[1:])
     likelihood, _ = evidence(whitened, np.log(sizes) @ counts, r.dof)
     return chdtrc(1, 2 * (likelihood.max() - likelihood[0])), SHAPES[likelihood.argmax()]
 
@@ -70,18 +70,19 @@ def size(r: Residuals, kurtosis: Array | None) -> float:
     return chdtrc(r.dof / (1 + excess), r.z @ r.z / (1 + excess)) if r.dof > 0 else np.nan
 
 
-def outlier(r: Residuals, is_known: bool) -> tuple[float, int]:
-    """Is the worst point too far out, given how the curve bends towards it? Return it too."""
+def outlier(r: Residuals, is_known: bool, most: int = 1) -> tuple[Array, Array]:
+    """Are the worst points too far out, given how the curve bends towards each? Return them too."""
     if r.dof < 3:
-        return np.nan, 0
+        return np.array([np.nan]), np.array([0])
     z = r.z
     squares = z**2 / np.maximum(1 - np.einsum("in,in->n", r.q, r.q), 1e-9)
-    worst = int(squares.argmax())
-    rest = max(z @ z - squares[worst], 1e-16 * squares[worst]) / (r.dof - 1)
-    tail = stdtr(r.dof - 1, -np.sqrt(squares[worst] / rest))
+    worst = squares.argmax(keepdims=True) if most == 1 else squares.argpartition(-most)[-most:]
+    squares = squares[worst]
+    rest = np.maximum(z @ z - squares, 1e-16 * squares) / (r.dof - 1)
+    tail = stdtr(r.dof - 1, -np.sqrt(squares / rest))
     if is_known:
-        tail = max(tail, ndtr(-np.sqrt(squares[worst])))
-    return min(2 * len(z) * tail, 1), worst
+        tail = np.maximum(tail, ndtr(-np.sqrt(squares)))
+    return np.minimum(2 * len(z) * tail, 1), worst
 
 
 @dataclass
@@ -131,7 +132,7 @@ def examine(solution: Solution) -> Findings:
 
     # A curve that misses may do so by more at one end, so look again at what is sudden.
     if "pattern" in found.failed and found.outliers:
-        p, _ = outlier(subset(whole, normal).distinct().surprises(), is_known=False)
+        (p,), _ = outlier(subset(whole, normal).distinct().surprises(), is_known=False)
         is_stretch = len(found.outliers) > max(2, np.ptp(found.outliers))  # of neighbours
         if p >= ALARMS["outlier"] or is_stretch:
             found.p["outlier"], found.outliers = np.nan if is_stretch else p, []
@@ -162,10 +163,17 @@ def outliers(solution: Solution, r: Residuals, is_known: bool) -> tuple[float, l
         discount = abs(noise.residuals(solution.problem.y, solution.mean) / solution.whitened)
         r = replace(r, rows=np.vstack([r.q, r.z * np.fmin(discount, 1)]))
     p, worst = outlier(r, is_known)
-    first, chance = p, 1.0
+    first, chance = p[0], 1.0
     found: list[int] = []
-    while p < ALARMS["outlier"] and len(found) < min(1 + count // 10, 10):
-        found.append(int(np.delete(np.arange(count), found)[worst]))
-        chance, r = chance * p, subset(r, np.arange(len(r.t)) != worst)
+    while p[0] < ALARMS["outlier"] and (room := min(1 + count // 10, 10) - len(found)):
+        # Among thousands of points it may hardly move the fit. Then the rest need no new one.
+        if is_slight := r.z[worst[0]] ** 2 < 0.03 * (r.z @ r.z):
+            p, worst = outlier(r, is_known, room)
+        far = p < ALARMS["outlier"]
+        found += np.delete(np.arange(count), found)[worst[far]].tolist()
+        chance *= p[far].prod()
+        if is_slight:
+            break
+        r = subset(r, np.arange(len(r.t)) != worst[0])
         p, worst = outlier(r, is_known)
     return first, found, chance

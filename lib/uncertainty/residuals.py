@@ -43,7 +43,7 @@ class Residuals:
 
     def only(self, kept: Array) -> "Residuals":
         weights = None if self.weights is None else self.weights[kept]
-        return Residuals(self.t[kept], self.level[kept], weights, self.rows[:, kept])
+        return Residuals(self.t[kept], self.level[kept], weights, self.rows.compress(kept, axis=1))
 
     def divided(self, spread: Array) -> "Residuals":
         weights = (1 if self.weights is None else self.weights) / spread
@@ -51,10 +51,13 @@ class Residuals:
 
     def refitted(self) -> "Residuals":
         """Make the slopes orthonormal again, and take them out of the residuals."""
-        squares, directions = np.linalg.eigh(products_of(self.q))
+        products = products_of(self.rows)
+        squares, directions = np.linalg.eigh(products[:-1, :-1])
         real = squares > 1e-12 * squares.max(initial=0)
-        q = (directions[:, real] / np.sqrt(squares[real])).T @ self.q
-        return replace(self, rows=np.vstack([q, self.z - (q @ self.z) @ q]))
+        recipe = np.zeros((real.sum() + 1, len(self.rows)))  # of each new row, from the old
+        recipe[:-1, :-1] = slopes = (directions[:, real] / np.sqrt(squares[real])).T
+        recipe[-1] = *-(slopes @ products[:-1, -1]) @ slopes, 1
+        return replace(self, rows=recipe @ self.rows)
 
     @cached_property
     def firsts(self) -> Array | None:
@@ -101,7 +104,9 @@ class Residuals:
     @cached_property
     def summary(self) -> tuple[Array, Array, Array]:
         """The `blocks` in which to judge the spread: single points, if there are few."""
-        return self.blocks(np.arange(0, len(self.t), ceil(len(self.t) / BLOCKS)))
+        if (count := len(self.t)) <= BLOCKS:
+            return np.ones(count, int), abs(self.level), (self.rows * self.rows[:, None]).T
+        return self.blocks(np.arange(0, count, ceil(count / BLOCKS)))
 
 
 def products_of(rows: Array) -> Array:
