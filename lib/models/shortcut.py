@@ -67,6 +67,7 @@ def ssr_of_sums(table: Array, terms: int) -> Array:
     Given the first term, any two more are a 2 × 2 problem, in the columns' products.
     """
     if terms == 3:
+        table = np.linalg.qr(table.T, mode="r").T  # the same products, from shorter rows
         table = without(table[:-1, None], table)
     products = table @ table.mT
     squares = np.diagonal(products, axis1=-2, axis2=-1)

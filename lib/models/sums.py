@@ -34,9 +34,9 @@ class DoubleExponential(Exponential):
         return rate_grid(t, spacing=0.25 * terms, most=int(50_000 ** (1 / terms)))
 
     def grid(self, t: Array) -> Array:
-        grid = np.stack(np.meshgrid(*[self.axis(t)] * len(self.rates), indexing="ij"), axis=-1)
-        grid[(np.diff(grid) >= 0).any(axis=-1)] = np.nan  # each set once, in falling order
-        return grid
+        rates = np.meshgrid(*[self.axis(t)] * len(self.rates), indexing="ij")
+        is_falling = (np.diff(rates, axis=0) < 0).all(axis=0)  # so that each set comes once
+        return np.moveaxis(np.where(is_falling, rates, np.nan), 0, -1)
 
     def grid_costs(self, problem: Problem) -> Array:
         return ssr_of_sums(table_of(problem, self.axis(problem.t)), len(self.rates))
