@@ -17,7 +17,7 @@ CHAPTERS = bank.chapters()
 BOOK = [question for chapter in CHAPTERS for question in bank.published(chapter)]
 CHOICES = [question for question in BOOK if isinstance(question, ChoiceQuestion)]
 NUMERIC = {question.id: question for question in BOOK if isinstance(question, NumericQuestion)}
-HEDGE = re.compile(r"\b(may|could|likely|probably|only|nothing|little|cannot|but)\b", re.I)
+CUES = ["may|could|likely|probably|only|nothing|little|cannot|but", "since|because"]
 
 
 @pytest.fixture(scope="module")
@@ -63,12 +63,14 @@ def test_length_does_not_give_the_right_choice_away():
     assert max(Counter(longer.values()).values()) <= 0.4 * len(CHOICES)
 
 
-def test_caution_does_not_give_the_right_choice_away():
-    """Someone who always guesses among the most hedged choices should do little better than 1/4."""
+@pytest.mark.parametrize("pick", [max, min])
+@pytest.mark.parametrize("words", CUES)
+def test_wording_does_not_give_the_right_choice_away(words, pick):
+    """Guessing among the choices with the most hedges or reasons, or the fewest, gains little."""
     score = 0
     for question in CHOICES:
-        hedges = np.array([len(HEDGE.findall(choice.text)) for choice in question.choices])
-        score += (hedges[question.right] == hedges.max()) / np.sum(hedges == hedges.max())
+        counts = [len(re.findall(rf"\b({words})\b", c.text, re.I)) for c in question.choices]
+        score += (counts[question.right] == pick(counts)) / counts.count(pick(counts))
     assert score / len(CHOICES) < 0.3
 
 
