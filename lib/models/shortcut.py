@@ -67,8 +67,8 @@ def ssr_of_sums(table: Array, terms: int) -> Array:
     Given the first term, any two more are a 2 × 2 problem, in the columns' products.
     """
     if terms == 3:
-        table = np.linalg.qr(table.T, mode="r").T  # the same products, from shorter rows
-        table = without(table[:-1, None], table)
+        triangle: Any = np.linalg.qr(table.T, mode="r")  # the same products, from shorter rows
+        table = without(triangle.T[:-1, None], triangle.T)
     products = table @ table.mT
     squares = np.diagonal(products, axis1=-2, axis2=-1)
     square, with_y, between = squares[..., :-1], products[..., -1, :-1], products[..., :-1, :-1]
