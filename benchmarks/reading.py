@@ -4,20 +4,19 @@ Run it with `python -m benchmarks.reading`. It prints a table of docs/performanc
 """
 
 import tempfile
-import tracemalloc
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 import lib
-from benchmarks.timing import heading, ms, race, row
+from benchmarks.timing import heading, ms, peak_megabytes, race, row
 
 MILLION = 10**6
+Reader = Callable[[Path], object]
 
 
 def decay(n: int) -> pd.DataFrame:
@@ -26,30 +25,33 @@ def decay(n: int) -> pd.DataFrame:
     return pd.DataFrame({"t": t, "y": y.round(5)})
 
 
-def cases() -> Iterator[tuple[str, str, dict[str, Any]]]:
-    """Yield a description, the text of a file, and what pandas must be told to read it."""
+def converting(convert: Callable[[pd.Series], pd.Series]) -> Reader:
+    return lambda path: pd.read_csv(path).assign(t=lambda table: convert(table.t))
+
+
+def cases() -> Iterator[tuple[str, str, Reader]]:
+    """Yield a description, the text of a file, and how pandas reads it."""
     for n in (100, 10_000, MILLION):
-        yield f"{n:,} rows", decay(n).to_csv(index=False), {}
+        yield f"{n:,} rows", decay(n).to_csv(index=False), pd.read_csv
     table = decay(MILLION)
-    european = {"sep": ";", "decimal": ","}
-    yield "10⁶ rows, decimal commas", table.to_csv(index=False, **european), european
+    text = table.to_csv(index=False, sep=";", decimal=",")
+    yield "10⁶ rows, decimal commas", text, partial(pd.read_csv, sep=";", decimal=",")
     gaps = table.assign(y=table.y.mask(table.index % 1000 == 5))
-    yield "10⁶ rows, some values missing", gaps.to_csv(index=False), {}
-    yield "10⁶ rows and a footer", table.to_csv(index=False) + "End of run\n", {}
+    yield "10⁶ rows, some values missing", gaps.to_csv(index=False), pd.read_csv
+    yield "10⁶ rows and a footer", table.to_csv(index=False) + "End of run\n", pd.read_csv
     stamps = table.assign(t=pd.date_range("2025", periods=MILLION, freq="s"))
-    yield "10⁶ rows, ISO time stamps", stamps.to_csv(index=False), {"parse_dates": ["t"]}
+    text = stamps.to_csv(index=False)
+    yield "10⁶ rows, ISO time stamps", text, pd.read_csv
+    yield "… with `parse_dates`", text, partial(pd.read_csv, parse_dates=["t"])
     clock = table.assign(t=[f"{s // 3600}:{s // 60 % 60:02}:{s % 60:02}" for s in range(MILLION)])
-    yield "10⁶ rows, h:mm:ss", clock.to_csv(index=False), {}
+    text = clock.to_csv(index=False)
+    yield "10⁶ rows, h:mm:ss", text, pd.read_csv
+    yield "… with `to_timedelta`", text, converting(pd.to_timedelta)
+    text = stamps.to_csv(index=False, date_format=(day_first := "%d.%m.%Y %H:%M:%S"))
+    yield "10⁶ rows, day-first time stamps", text, pd.read_csv
+    yield "… with `to_datetime`", text, converting(partial(pd.to_datetime, format=day_first))
     wide = decay(10).join(pd.DataFrame(np.random.default_rng(0).random((10, 2998))).round(4))
-    yield "10 rows of 3,000 columns", wide.to_csv(index=False), {}
-
-
-def peak(read: Callable[[], object]) -> str:
-    tracemalloc.start()
-    read()
-    _, most = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    return f"{most / 1e6:.1f} MB"
+    yield "10 rows of 3,000 columns", wide.to_csv(index=False), pd.read_csv
 
 
 def main() -> None:
@@ -57,11 +59,12 @@ def main() -> None:
     heading("File", "lib", "pandas", "Ratio", "lib's memory", "pandas's memory")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table.csv")
-        for description, text, options in cases():
+        for description, text, peer in cases():
             path.write_text(text, encoding="utf-8")
-            readers = partial(lib.read_xy, path, "t", "y"), partial(pd.read_csv, path, **options)
+            readers = partial(lib.read_xy, path, "t", "y"), partial(peer, path)
             ours, theirs = race(readers, rounds=5)
-            row(description, ms(ours), ms(theirs), f"{ours / theirs:.1f}", *map(peak, readers))
+            peaks = (f"{peak_megabytes(read):.1f} MB" for read in readers)
+            row(description, ms(ours), ms(theirs), f"{ours / theirs:.1f}", *peaks)
 
 
 if __name__ == "__main__":

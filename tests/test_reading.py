@@ -76,7 +76,7 @@ SAME = {
     "thousands with thin spaces": european(CLEAN, ";").replace("1250", "1\u202f250"),
     "thousands with apostrophes": CLEAN.replace("1250", "1’250"),
     "Unicode minus": CLEAN.replace("-", "−"),
-    "full-width digits": CLEAN.replace("1.5", "１．５"),
+    "a note on two lines": 't,mass,note\n0,1250.5,"warm\n\n4,5"\n1.5,-0.25\n3,7,',
     "exponents": "t,mass\n0,1.2505E+03\n+1.5,-.25\n3.,7e0",
     "comma and space": CLEAN.replace(",", ", "),
     "bars": CLEAN.replace(",", " | "),
@@ -143,17 +143,13 @@ def test_header_that_holds_a_number(read):
 
 
 @pytest.mark.parametrize(
-    ("footer", "lines"),
-    [
-        ("Measured on Monday", "line 5"),
-        ("broken,sensor", "line 5"),
-        ("\nMean,419", "line 6"),
-        ("End\nGain,20,dB,4", "line 5, line 6"),
-    ],
+    ("footer", "line"),
+    [("Measured on Monday", 5), ("broken,sensor", 5), ("\nEnd\nGain,2.5,4\nVersion,1.2.3", 6)],
 )
-def test_a_footer_is_never_dropped_silently(read, footer, lines):
-    with pytest.warns(FitWarning, match=f"footer: {lines}\\."):
+def test_a_footer_is_never_dropped_silently(read, footer, line):
+    with pytest.warns(FitWarning, match=f"footer: line {line},") as caught:
         assert list(read(CLEAN + footer)[1]) == Y
+    assert caught[0].filename == __file__
 
 
 @pytest.mark.parametrize(
@@ -164,8 +160,14 @@ def test_a_footer_is_never_dropped_silently(read, footer, lines):
         ("1\t1,234\n2\t0,468", {}, [1.234, 0.468]),
         ("1\t1,234\n2\t1,002,468", {}, [1234, 1002468]),
         ("0,5;1.234\n2;987", {}, [1234, 987]),
+        ("1\t1'902,155\n2\t3'758,289", {}, [1902.155, 3758.289]),
+        ("t, n\n0s, 5\n60s, 4", {}, [5, 4]),
         ("1,1.234\n2,2.468", {}, [1.234, 2.468]),
         ("0,5 100\n1,5 200", {}, [100, 200]),
+        ("0,096 -9,7\n0,207 422,5\n0,208 1,5", {}, [-9.7, 422.5, 1.5]),
+        ("2025-01-30 10:00:00,5\n2025-01-30 10:00:10,4", {}, [5, 4]),
+        ("2025-01-30 10:00,5,late\n2025-01-30 10:10,4\n2025-01-30 10:20,3", {}, [5, 4, 3]),
+        ("10,5\n8,17\n3,120", {}, [5, 17, 120]),
         ("# Ann, 2 May\n0,5 100\n1,5 200", {}, [100, 200]),
         ("t,n\n1,5 100\n2,5 200", {}, [5100, 5200]),
     ],
@@ -209,7 +211,9 @@ def test_two_digit_years(read, day):
         assert read(f"day,n\n{day},1")[0][0] == dt.datetime(2025, 4, 13)
 
 
-@pytest.mark.parametrize("row", ["9,", ",9", "9", "9,NA", "#N/A,9", "9,-", "NaN,NaN"])
+@pytest.mark.parametrize(
+    "row", ["9,", ",9", "9", "9,NA", "#N/A,9", "9,-", "NaN,NaN", "#DIV/0!,#DIV/0!"]
+)
 @pytest.mark.parametrize("line", [3, 4, 6])
 def test_missing_value_is_left_out_by_line(read, row, line):
     lines = ["", *CLEAN.splitlines()]
@@ -219,10 +223,35 @@ def test_missing_value_is_left_out_by_line(read, row, line):
     assert (list(x), list(y)) == (X, Y)
 
 
-@pytest.mark.parametrize("row", ["4   6", "4   6 late"])
-def test_short_row_split_by_spaces_is_not_shifted(read, row):
-    with pytest.warns(FitWarning, match="line 3"):
-        assert list(read(f"a b c\n1 2 3\n{row}\n7 8 9", "a", "b")[1]) == [2, 8]
+@pytest.mark.parametrize("separator", [",", ", ", ";", "\t", "|", " ", "   "])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a b c\n1 2 3\n4 6\n7 8 9",
+        "a b c \n1 2 3 \n4 6 \n7 8 9 ",
+        "a b c note\n1 2 3 ok\n4 6 late\n7 8 9 ok",
+        "a b c note\n1 2 3\n4 6\n7 8 9 ok",
+        "a b c note\n1 2 3 warm\n4 6 30°C\n7 8 9 cold",
+        'a b c\n1 2 3\n4 "6,5"\n7 8 9',
+        "\n1 2 3\n4 6\n7 8 9",
+        "\n1 2 3\n4 6 late\n7 8 9 ok",
+    ],
+)
+def test_a_short_row_is_never_shifted(read, tmp_path, text, separator):
+    with pytest.warns(FitWarning, match="too short.*line 3\\."):
+        assert list(read(text.replace(" ", separator), 0, 1)[1]) == [2, 8]
+    with pytest.warns(FitWarning, match="too short.*line 3\\."):
+        assert list(read_table(tmp_path / "mine.csv").iloc[:, 1]) == [2, 8]
+
+
+def test_a_note_that_slides_into_a_gap(read):
+    with pytest.warns(FitWarning, match="too short.*line 3"):
+        assert list(read("a b c\n1 2 3\n4   6 late\n7 8 9", "a", "b")[1]) == [2, 8]
+
+
+@pytest.mark.parametrize("row", ["4,5,", "4,5,NA"])
+def test_a_gap_that_keeps_its_place_costs_no_row(read, row):
+    assert list(read(f"a,b,c\n1,2,3\n{row}\n7,8,9", "a", "b")[1]) == [2, 5, 8]
 
 
 @pytest.mark.parametrize("row", ["9,oops", "oops,9", "9,5 mg", "9 s,5 mg", "9,<0.1", "9,inf"])
@@ -259,10 +288,17 @@ def test_text_is_an_error_by_line(read, row, line):
         (CLEAN, {"x": 0, "y": "t"}, "same column"),
         (CLEAN, {"decimal": ";"}, "decimal must be"),
         (CLEAN + "Mean,419\n", {}, "line 5, 'Mean'"),
-        (CLEAN + "\n" + CLEAN, {}, "several runs or tables.*line 6, 't'"),
+        (CLEAN + "\nMean,419\n", {}, "line 6, 'Mean'"),
+        (CLEAN + "４．５,1", {}, "line 5.*not a number"),
+        ("t,n\n0s,1\n5s,2\n2 hrs,3", {}, "line 4.*not a duration"),
+        ("a,b,c\n1,2,3\n4,5\n6,7", {"x": 0, "y": 1}, "Most rows are short.*line 3"),
+        ("t,n,note\n1,987,a\n2,1,234,b\n3,990,c", {"x": 0, "y": 1}, "more values on line 3"),
+        ("a\tb\tc\n1\t2\t3\n4\t\t5\t6", {"x": 0, "y": 2}, "more values on line 3"),
+        ("5,55\n5,1\n4,58", {}, "one column with decimal commas"),
+        (CLEAN + "\n" + CLEAN, {}, "several runs or tables.*line 6 "),
         (CLEAN + "4,1e999", {}, "line 5.*too large"),
         (CLEAN + '4,"5', {}, "quotation mark"),
-        ('t,n,note\n1,2,"two\nlines"\n2,3,\n3,oops,', {}, "'oops'"),
+        ('t,n,note\n1,2,"two\nlines"\n2,3,\n3,oops,', {}, "line 5, 'oops'"),
         ("t,n\n1,5 mg\n2,3 mg", {}, "Line 3.*3 mg.*plain numbers"),
         ("n\n1\n2", {}, "one column"),
         ("", {}, "empty"),
@@ -271,15 +307,15 @@ def test_text_is_an_error_by_line(read, row, line):
         ("t,n" + "," * 10_000 + "\n1,2" * 10_000, {}, "too many cells"),
         ("Run n. 0\n0 1\n1 2\nRun n. 1\n0 3\n1 4", {}, "several runs.*line 4"),
         ("Volt,Volt\n1,2\n3,4", {}, "same name.*time"),
-        ("t,y\n0,1\n1,2\nDischarging\n0,3\n1,4", {}, "several runs.*line 4, 'Discharging'"),
+        ("t,y\n0,1\n1,2\nDischarging\n0,3\n1,4", {}, "several runs.*line 4 "),
         ("a,b\n0,1\n1,2\n2,3\nt,y,z\n" + "1,2,3\n" * 9, {}, "several runs or tables"),
         ("t,A,,\n0,1,2,3\n1,4,5,6", {"x": "t", "y": "A"}, r"more than one.*\[1, 2, 3\]"),
         ("t,a (g),b (kg)\n0,1,2", {"y": ["a", "b"]}, "different units"),
         (",1,,2,3\n,4,,5,6", {}, "The columns are 1, 3, 4\\."),
         ("U\n5,55\n5,05\n4,58", {}, "one column with decimal commas"),
         ("5,5\n4,1\n3,2", {}, "one column with decimal commas"),
-        ("t,n\n1," + "x" * 200_000, {}, "not a table"),
-        ("1," * 1_100_000, {}, "line of over 2 MB"),
+        ("t,n\n1," + "x" * 200_000, {}, "one column"),
+        ("1," * 1_100_000, {}, "line of over 1 MB"),
         (CLEAN, {"x": 0.5}, "no column 0.5"),
         (CLEAN, {"clock": "h:m:s"}, "clock must be"),
         ("t,n\n2024-06-01T09:00Z,1\n2024-06-02T09:00,2", {}, "Only some.*offset"),
@@ -425,7 +461,7 @@ def test_text_among_thousands_in_a_workbook(workbook):
     [
         ("0:14:16|23:59:16|24:14:16|100:00:00", None, [856, 86356, 87256, 360000]),
         ("0:00:00,5|0:00:01,25", None, [0.5, 1.25]),
-        ("0s|737s|1,5 min|2 hrs|1 h 30 min|2d", None, [0, 737, 90, 7200, 5400, 172800]),
+        ("0s|737s|1,5 min|2 hr|1 h 30 min|2 days", None, [0, 737, 90, 7200, 5400, 172800]),
         ("0 days 00:10:00|1 day, 0:00:00", None, [600, 86400]),
         ("0:12.5|1:30.0", None, [12.5, 90]),
         ("-0:30|1:30|90:00", "m:s", [-30, 90, 5400]),
@@ -495,10 +531,47 @@ def test_replicates_are_stacked(read, names, shared):
     assert (y.name, y.attrs["columns"]) == (shared, names)
 
 
-def test_x_that_starts_again(read):
-    with pytest.warns(FitWarning, match="starts again on line 5: there are several runs") as caught:
-        assert list(read(CLEAN + ROWS)[1]) == Y + Y
-    assert caught[0].filename == __file__
+def rows_at(xs):
+    return "t,n\n" + "".join(f"{x},{n}\n" if x != "" else "\n" for n, x in enumerate(xs))
+
+
+@pytest.mark.parametrize(
+    ("xs", "line"),
+    [
+        ([0, 1, 2, 0, 1, 2], 5),
+        ([0, 1, 2, "", 0, 1, 2, 3, 0], 6),
+        ([0, 0, 5, 5, 0, 0, 5, 5], 6),
+        ([*range(3, 70, 10), *range(1, 70, 10)], 9),
+        (["0:00:00", "0:10:00", "0:20:00"] * 3, 5),
+    ],
+)
+def test_x_that_starts_again(read, tmp_path, xs, line):
+    with pytest.raises(FitError, match=f"several runs: x starts again on line {line}.*replicates="):
+        read(rows_at(xs))
+    every = [n for n, x in enumerate(xs) if x != ""]
+    assert list(read(rows_at(xs), replicates=True)[1]) == every
+    assert list(read_table(tmp_path / "mine.csv").n) == every
+
+
+@pytest.mark.parametrize(
+    "xs",
+    [
+        [0, 0, 0, 1, 1, 1, 2, 2, 2],
+        [5, 4, 3, 2, 1, 0],
+        [0, 2, 4, 1, 3, 5],
+        [*range(10), 0],
+        [*range(10), *range(8, -1, -1)],
+        [*range(10, 20), *range(10)],
+        *(np.random.default_rng(n).permutation(n).tolist() for n in range(4, 24)),
+    ],
+)
+def test_repeats_and_shuffled_rows_are_one_run(read, xs):
+    assert list(read(rows_at(xs))[0]) == xs
+
+
+def test_runs_that_a_column_labels_are_replicates(read):
+    rows = (f"{trial},{t},{9 - t}\n" for trial in "AB" for t in range(4))
+    assert list(read("trial,t,n\n" + "".join(rows))[0]) == [0, 1, 2, 3] * 2
 
 
 PLATE = "Gain,60\n\nCycle,1,2,3\nTime [s],0,1.5,3\nA1,1250.5,-0.25,7\nA2,4,5,6\n"
@@ -516,7 +589,7 @@ def test_sideways(read):
 @pytest.mark.parametrize(
     ("content", "columns", "message"),
     [
-        (PLATE, (None, "A1"), "sideways.*row for x"),
+        (PLATE, (None, "A1"), "sideways.*for x"),
         (PLATE, ("Time", "B7"), "sideways.*no row 'B7'"),
         (PLATE + PLATE, ("Time", "A1"), "several runs or tables"),
         (PLATE.replace("-0.25", "OVER"), ("Time", "A1"), "column 3, 'OVER'"),
@@ -548,18 +621,30 @@ def test_read_table(tmp_path):
         (";", "9;2,5", 2.5),
         ("\t", "9\t2.5", 2.5),
         ("\t", "9\t1.234", "line 30002.*ambiguous"),
-        (",", "9,1,234", "more values on line 30002"),
-        (",", "9,oops", "line 30002, 'oops'"),
+        (",", "9,1,234,x", "more values on line 30002"),
+        (",", "9,oops,x", "line 30002, 'oops'"),
         (",", "t,n\n9,5", "several runs.*line 30002"),
     ],
 )
 def test_what_lies_beyond_the_sample(read, separator, tail, outcome):
-    text = f"t{separator}n\n" + f"00001{separator}987\n" * 30_000 + tail
+    """The file is long enough to be read in two blocks."""
+    text = (
+        f"t{separator}n{separator}note\n"
+        + f"1{separator}987{separator}{'x' * 70}\n" * 30_000
+        + tail
+    )
     if isinstance(outcome, str):
         with pytest.raises(FitError, match=outcome):
             read(text)
     else:
         assert list(read(text)[1]) == [987] * 30_000 + [outcome]
+
+
+def test_cells_of_several_lines_in_a_file_of_several_blocks(read):
+    text = "t,n,note\n" + "".join(f'{t},5,"{"x" * 900}\n1,2\n{"x" * 99}"\n' for t in range(2500))
+    assert list(read(text)[0]) == list(range(2500))
+    with pytest.raises(FitError, match="line 7502, 'oops'"):
+        read(text + "2500,oops,")
 
 
 def random_file(random):
@@ -584,6 +669,10 @@ def random_file(random):
             random.choice(["NA", "NA" * separator.isspace()]),
             np.nan,
         )
+    if rows > 5 and width > 2 and random.random() < 0.3:  # a short row
+        row = random.integers(rows)
+        del cells[row][random.integers(width)]
+        values[row] = np.nan
     head = random.choice(
         ["", "Decay run\n\n", "# by Ann, 2 May\n", f"Gain{separator}high\n" * (width == 2)]
     )
@@ -602,7 +691,7 @@ def test_random_dialects_give_the_same_numbers_or_an_error(read):
             got = np.transpose(read(text, 0, y))
         except FitError:
             refused += 1
-            got = np.transpose(read(text, 0, y, decimal=mark))
+            got = np.transpose(read(text, 0, y, decimal=mark, replicates=True))
         expected = values[~np.isnan(values).any(axis=1)]
         assert got.tolist() == expected.tolist(), text
     assert refused < TRIES / 10

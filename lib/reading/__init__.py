@@ -1,15 +1,16 @@
 """Read a table from a file, however it was typed or saved. The book's `lib` page has the rules."""
 
 from collections.abc import Iterable
+from itertools import groupby
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from lib.errors import FitError
 from lib.reading.names import Column, shared_name
-from lib.reading.table import read
-from lib.reading.times import past_midnight
-from lib.reading.values import Hints, left_out, warn
+from lib.reading.table import Table
+from lib.reading.values import left_out
 
 
 def read_table(
@@ -25,7 +26,8 @@ def read_table(
     If the file can be read in two ways, a FitError asks for `decimal` ("." or ","), `dayfirst`
     (is 03/04 the 3rd of April?), `clock` (is 1:30 "m:s" or "h:m"?) or the name of a `sheet`.
     """
-    return read(path, [], Hints(decimal, dayfirst, clock, sheet)).reset_index(drop=True)
+    table = Table(path, [], decimal=decimal, dayfirst=dayfirst, clock=clock, sheet=sheet)
+    return pd.concat(table.columns.values(), axis=1)[table.keep].reset_index(drop=True)
 
 
 def read_xy(
@@ -37,11 +39,13 @@ def read_xy(
     dayfirst: bool | None = None,
     clock: str | None = None,
     sheet: str | None = None,
+    replicates: bool = False,
 ) -> tuple[pd.Series, pd.Series]:
     """Read two columns, as `read_table` would, less the rows that have a missing value.
 
-    `x` and `y` are names, in any letter case, or positions from 0. A list for `y` stacks
-    replicates. In a table that runs sideways, they name rows.
+    `x` and `y` are names, in any letter case, or positions from 0. In a table that runs sideways,
+    they name rows. A list for `y` stacks replicates that are side by side, and `replicates=True`
+    allows them one below another.
 
     >>> from lib.course.datasets import FOLDER
     >>> x, y = read_xy(FOLDER / "tc99m.csv")
@@ -49,20 +53,45 @@ def read_xy(
     ('time_h', 'intensity', 6)
     """
     several = list(y) if isinstance(y, Iterable) and not isinstance(y, str) else [y]
-    table = read(path, [x, *(several or [None])], Hints(decimal, dayfirst, clock, sheet))
-    xs, *replicates = (cells for _, cells in table.items())
-    xs = past_midnight(xs) if xs.dtype.kind == "m" else xs
-    falls = xs[:0] if xs.is_monotonic_increasing else xs[xs < xs.shift()]
-    if 0 < len(falls) < len(xs) / 3 and xs.iloc[2] > xs.iloc[1] > falls.max():
-        fault = f"x starts again on {xs.index.name} {falls.index[0]}: there are several runs."
-        warn(f"{fault} Unless they are replicates, use read_table and cut out the one you want.")
-    name, *names = table.columns
-    xs, ys = (pd.concat(s) if s[1:] else s[0] for s in ([xs] * len(names), replicates))
-    if (missing := xs.isna().to_numpy() | ys.isna().to_numpy()).all():
+    wanted = [x, *(several or [None])]
+    table = Table(path, wanted, decimal=decimal, dayfirst=dayfirst, clock=clock, sheet=sheet)
+    layout = table.layout
+    x_name, *y_names = (layout.names[i] for i in layout.chosen)
+    xs, *ys = (table.columns.pop(i) for i in layout.chosen)
+    xs = _past_midnight(xs) if xs.dtype.kind == "m" else xs
+    if not (replicates or xs.is_monotonic_increasing):
+        _refuse_runs(xs, [c for i, c in enumerate(layout.columns) if i not in layout.chosen])
+    whole = np.array([xs.notna() & cells.notna() for cells in ys])
+    if not whole.any():
         raise FitError("No row has a value in both of the chosen columns.")
-    left_out(xs.index[missing].unique().sort_values(), "for a missing value")
-    keep = ~missing if missing.any() else slice(None)
-    xs = pd.Series(xs.array[keep], name=name or "x", copy=False)
-    ys = pd.Series(ys.array[keep], name=shared_name(names) or "y", copy=False)
-    ys.attrs = {"columns": names} if names[1:] else {}
+    left_out(xs.index[table.keep & ~whole.all(axis=0)], "for a missing value")
+    xs, ys = (xs, ys[0]) if len(ys) == 1 else (pd.concat([xs] * len(ys)), pd.concat(ys))
+    xs = pd.Series(xs.array[whole.ravel()], name=x_name or "x", copy=False)
+    ys = pd.Series(ys.array[whole.ravel()], name=shared_name(y_names) or "y", copy=False)
+    ys.attrs = {"columns": y_names} if len(y_names) > 1 else {}
     return xs, ys
+
+
+def _past_midnight(x: pd.Series) -> pd.Series:
+    """Carry times of day on into the next, unless they look like a stopwatch that was reset."""
+    hours = x.ffill().bfill() / pd.Timedelta(hours=1)
+    days = (hours.diff() < -12).cumsum()
+    of_day = hours.max() < 24 and (hours.iloc[0] >= 1 or hours.max() >= 23)
+    onward = of_day and (hours + 24 * days).is_monotonic_increasing
+    return x + days * pd.Timedelta(days=1) if onward else x
+
+
+def _refuse_runs(x: pd.Series, others: list[list[str]]) -> None:
+    """Refuse an x that goes back to where it began, unless another column labels the runs."""
+    starts = x[x < x.shift().ffill()]
+    if starts.empty or any(1 < len(list(groupby(cells))) <= len(starts) + 1 for cells in others):
+        return
+    x = x.dropna()
+    rows = np.sort(np.bincount((x < x.shift()).cumsum()))[-2]  # in the second longest run
+    exactly = starts.eq(x.iloc[0]).all()
+    nearly = starts.max() < x[x > x.iloc[0]].min() <= x.loc[starts.index[0] :].max()
+    if rows >= 3 and exactly or rows >= 6 and nearly:  # shuffled rows seldom rise for so long
+        raise FitError(
+            f"The file holds several runs: x starts again on {x.index.name} {starts.index[0]}. If "
+            "they are replicates, pass replicates=True. If not, cut one out with read_table."
+        )

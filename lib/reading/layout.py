@@ -1,164 +1,142 @@
-"""Find the table in the first lines of a file: its separator, its header and its first row."""
+"""Find the table in the first lines of a file: its separator, its header and its columns."""
 
-import csv
-import io
 import re
 from collections import Counter
-from contextlib import suppress
-from itertools import pairwise, takewhile, zip_longest
-from typing import NamedTuple
+from itertools import chain, pairwise, zip_longest
+from statistics import median_low, mode
+from typing import TextIO
 
 from lib.errors import FitError
-from lib.reading.files import SAMPLE, TOO_BIG, Source, as_source
-from lib.reading.names import Column, choose, hits, label, matches, name_columns
-from lib.reading.values import MISSING, decimal_mark, held, kind, words
+from lib.reading.files import as_text, blocks, split
+from lib.reading.names import Column, choose, hits, matches, name_columns
+from lib.reading.values import MISSING, decimal_mark, kind, values, words
 
-Rows = dict[int, list[str]]  # by line number
 SEVERAL = "The file holds several runs or tables ({}). Copy the one you want to a file of its own."
 
 
-class Layout(NamedTuple):
-    source: Source
-    separator: str
-    mark: str  # the decimal mark, or "" if it is in doubt
-    start: int  # how many lines lie above the data
-    names: list[str]
-    sample: list[list[str]]  # the first cells of each column, less the missing ones
-    kinds: list[str]
-    chosen: list[int]
-    last: list[int]  # between spaces, the column that shows a row to be short
-    edge: int  # no number belongs in this column or beyond
+class Layout:
+    """What a sample of a file shows of its table."""
+
+    def __init__(self, file: TextIO, wanted: list[Column], decimal: str | None) -> None:
+        self.wanted, self.asked = wanted, [want for want in wanted if isinstance(want, str)]
+        self._take_sample(file, "line")
+        rows = self.rows.values() if self.asked and not self.named else []
+        if any(_is_named(row, self.asked[0]) for row in rows):
+            self._take_sample(self._turn(), "column")
+        self._describe_columns(self._find_table())
+        numeric = (c for c, kind in zip(self.columns, self.kinds, strict=True) if kind == "number")
+        self.mark = decimal or decimal_mark(chain(*numeric))
+        if self.separator == "," and not any(self.names) and decimal != ".":
+            _refuse_one_column(self.columns)
+        within = self.columns[: self.most] if wanted else self.columns
+        self.chosen = choose(self.names, within, self.kinds, wanted)
+
+    def _take_sample(self, file: TextIO, place: str) -> None:
+        self.file, self.place = file, place
+        self.text = text = "\n".join(next(blocks(file, 250_000), "").split("\n")[:1000])
+        # "#N/A" and "# of days" are no comments. Nor is "#1", if no line starts with a number.
+        labels = "" if re.search(r'(?m)^[ "]*[-+.]?\d', text) else r"|\d+\b"
+        self.comment = re.compile(rf'(?m)^ *"?#(?!N/A|[A-Z/0]+[!?]| of {labels}) *(.*)')
+        tables = {s: split(self.comment.sub("", text), s) for s in "\t;| ," if s in text + ","}
+        self.separator = _choose_separator(tables)
+        self.rows = tables[self.separator]
+        if not self.rows or "\0" in text:
+            raise FitError("The file is empty, or is not a table. Save it as xlsx or UTF-8 CSV.")
+        named = (n for n, row in self.rows.items() if 0 < hits(row, self.asked) == len(self.asked))
+        self.named = next((n for n in named if self.asked[1:] or not values(self.rows[n])), 0)
+
+    def _turn(self) -> TextIO:
+        """Return the rows that were asked for as columns, since the table runs sideways."""
+        if self.asked != self.wanted:
+            raise FitError(f"{self.asked[0]!r} is a row of a sideways table. Name one for x too.")
+        texts = (self.comment.sub("", block) for block in blocks(self.file, 250_000))
+        rows = (row for text in texts for row in split(text, self.separator).values())
+        likely, found = [row for row in rows if hits(row[:4], self.asked)], []
+        for want in self.asked:
+            same = [[r[matches(r, want)[0]], *r[1:]] for r in likely if _is_named(r, want)]
+            if len(same) > 1:
+                raise FitError(SEVERAL.format(f"{len(same)} rows are named {want!r}"))
+            if not same:
+                raise FitError(f"The table runs sideways, and has no row {want!r}.")
+            found += same
+        if len(set(map(len, found))) > 1:
+            raise FitError("The sideways table's rows differ in length. Write NA in the gaps.")
+        turned, first = list(zip(*found, strict=True)), min(values(found[0]))
+        turned[1:first] = [()] * (first - 1)  # any further labels
+        return as_text(turned, self.separator.replace(" ", "\t"))
+
+    def _find_table(self) -> list[list[str]]:
+        """Find the `full` columns and the line above the data. Return the likely headers."""
+        rows, named = self.rows, self.named
+        data = {n: held for n in rows if n > named and len(held := values(rows[n])) > 1}
+        if not data:
+            raise FitError(
+                f"The file has one column of numbers at most. Line {max(rows)} reads "
+                f"{rows[max(rows)]!s:.80}. Give x and y a column each, of plain numbers."
+            )
+        counts = Counter(i for held in data.values() for i in held)
+        enough = min(0.6 * len(data), sorted(counts.values())[-2])
+        self.full = full = {i for i in counts if counts[i] >= enough}
+        first = max(data, key=lambda n: len(data[n] & full))  # the first of the fullest rows
+        above = [n for n in rows if n < first]
+        # A line of text is no data. One that only starts with a word may be spoilt data, a header
+        # ("t,400,500") or, above a gap, a setting ("Gain,20").
+        text = [n for n in above if n == named or words(rows[n]) and not values(rows[n]) & full]
+        titled = [n for n in above if min(full) in words(rows[n])]
+        self.start = max([*text, *(n for n in titled if n + 1 not in rows)], default=0)
+        if sum(n < self.start and not words(rows[n]) for n in data) > 2:
+            raise FitError(SEVERAL.format(f"one starts on line {self.start}"))
+        settings = max((n for n in above if n <= self.start and n not in text), default=0)
+        head = [n for n in text if n == named or n > settings and sum(map(bool, rows[n])) > 1]
+        if not head and titled and titled[-1] > self.start:
+            self.start, head = titled[-1], titled[-1:]
+        if head or "#" not in self.text:
+            return [rows[n] for n in head]
+        notes = split(self.comment.sub(r"\1", self.text), self.separator)  # a header in a comment
+        notes = {n: row for n, row in notes.items() if n < first and n not in rows}
+        return [row for row in notes.values() if len(row) > max(full) and not values(row)]
+
+    def _describe_columns(self, head: list[list[str]]) -> None:
+        full, rows = self.full, (row for n, row in self.rows.items() if n > self.start)
+        body = [row for row in rows if any(kind(row[i]) != "text" for i in full if i < len(row))]
+        names = name_columns(head, full, self.asked, self.separator, max(map(len, body)))
+        usual = median_low(len(row) for row in body if len(row) > 1)
+        self.most = len(names) or usual  # how many cells a row should have
+        self.fewest = max(self.most, usual)
+        columns = zip_longest(names, *body, fillvalue="")
+        self.columns = [[cell for cell in cells[1:] if cell not in MISSING] for cells in columns]
+        self.names = names + [""] * (len(self.columns) - len(names))
+        self.kinds = [mode(map(kind, cells[:25] or ["0"])) for cells in self.columns]
+        held = [i for i, n in enumerate(names) if n and self.columns[i] and self.kinds[i] != "text"]
+        self.last = min(max([*held, *full]), self.most - 1)  # the last column of values
 
 
-def _split(text: str, separator: str) -> Rows:
-    text = re.sub(r"(?m)^ | $", "", re.sub("[ \t]+", " ", text)) if separator == " " else text
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    with suppress(csv.Error):  # a cell too long to be one
-        rows = ((reader.line_num, [cell.strip() for cell in row]) for row in reader)
-        return {line: row for line, row in rows if any(row)}
-    return {}
+def _choose_separator(tables: dict[str, dict[int, list[str]]]) -> str:
+    """Take the first separator that gives many rows of values."""
+    data = {s: [row for row in tables[s].values() if len(values(row[:100])) > 1] for s in tables}
+    likely = [s for s in tables if len(data[s]) > max(map(len, data.values())) / 3]
+
+    def merit(separator: str) -> tuple[bool, float, int]:
+        """Prefer numbers, then little text among them, then many lines of their width."""
+        rows = data[separator][-50:]
+        kinds = Counter(map(kind, chain(*rows)))
+        alike = sum(len(row) == len(rows[0]) for row in tables[separator].values())
+        return kinds["number"] > 0, -kinds["text"] / len(rows), alike
+
+    if likely == [" ", ","]:  # "0,5 1,2" and "0 , 5" can each be split both ways
+        return max(likely, key=merit)
+    return (likely or [s for s in tables if s != " "])[0]
 
 
-def _separator(text: str) -> str:
-    """Prefer many rows of values, then little text among them, then more lines of their width."""
-    merits = {}
-    for separator in [s for s in "\t;|," if s in text] + [" "]:
-        sizes = [(len(held(row)), sum(map(bool, row))) for row in _split(text, separator).values()]
-        table = sorted((values - width, width) for values, width in sizes if values >= 2)
-        clean, width = table[len(table) // 2] if table else (0, 0)
-        grouped = separator == "," and bool(re.search(r",\d+ \d{3}\b", text))  # as in 0,5 100
-        merits[separator] = len(table), clean, sum(w == width for _, w in sizes), -grouped
-    few = max(merits.values())[0] / 10
-    return max(merits, key=lambda s: (merits[s][0] > few and min(merits[s][0], 2), merits[s][1:]))
-
-
-def find_layout(source: Source, wanted: list[Column], decimal: str | None) -> Layout:
-    text = "\n".join(source.rewind().read(SAMPLE).split("\n")[:1000])
-    if len(text) > 8 * SAMPLE:
-        raise FitError(TOO_BIG.format("has a line of over 2 MB"))
-    separator = _separator(re.sub("(?m)^# .*", "", text))
-    rows = {} if "\0" in text else _split(text, separator)
-    labels = "" if held(row[0] for row in rows.values()) else r"|\d+\b"  # as in run #1, #2
-    source.comment = rf"#(?!N/A|[A-Z/0]+[!?]| of {labels})"
-    if not (rows := {n: row for n, row in rows.items() if not re.match(source.comment, row[0])}):
-        raise FitError("The file is empty, or is not a table. Save it as xlsx or UTF-8 CSV.")
-    asked = [want for want in wanted if isinstance(want, str)]
-    if turned := _turn(source, separator, rows, wanted, asked):
-        return find_layout(turned, wanted, decimal)
-    start, dense, headers = _find_table(rows, asked)
-    body = [r if held(r) & dense else [""] * len(r) for n, r in rows.items() if n > start]
-    if not headers:  # it may be in a comment
-        notes = _split(re.sub("(?m)^# *", "", text), separator)
-        notes = {n: notes[n] for n in takewhile(lambda n: n <= start or n not in rows, notes)}
-        headers = [r for n, r in notes.items() if n not in rows and r[max(dense) :] and not held(r)]
-    body += [[""] * (len(line) + 1) for line in re.findall(r"(?m)^[,;\t]+$", text)]
-    names = name_columns(headers, dense, asked, separator, max(map(len, body)))
-    columns = zip_longest(names, *body, fillvalue="")
-    sample = [[cell for cell in column[1:] if cell not in MISSING] for column in columns]
-    names += [""] * (len(sample) - len(names))
-    edge = max((i for i, name in enumerate(names) if name), default=max(dense)) + 1
-    edge = edge if separator in ", " else len(names)
-    if separator == "," and not any(names) and decimal != ".":
-        _refuse_one_column([row for row in body if any(row)])
-
-    kinds = [kind(cells) for cells in sample]
-    chosen = [i for i in range(len(kinds)) if kinds[i] != "text"]
-    last = [i for i in chosen if sample[i] and i < edge and separator == " "][-1:]
-    if wanted:
-        x, *ys = chosen = choose(names, sample[:edge], kinds, wanted)
-        kinds = ["number" if i in ys or (i, k) == (x, "text") else k for i, k in enumerate(kinds)]
-    numeric = (cells for i, cells in enumerate(sample) if kinds[i] == "number")
-    mark = decimal or decimal_mark(numeric, separator)
-    return Layout(source, separator, mark, start, names, sample, kinds, chosen, last, edge)
-
-
-def _refuse_one_column(rows: list[list[str]]) -> None:
-    """5,55 above 5,05 looks like two columns of whole numbers."""
-    if all(re.fullmatch(r"-?\d+,\d+", ",".join(row)) for row in rows):
-        rising = all(int(a[0]) < int(b[0]) for a, b in pairwise(rows))
-        padded = any(re.match(r"0\d", digits) for _, digits in rows)
-        if padded or not rising and len({len(digits) for _, digits in rows}) == 1:
+def _refuse_one_column(columns: list[list[str]]) -> None:
+    """5,55 above 5,05 looks like two columns, but for a leading zero or an x that does not rise."""
+    if len(columns) == 2 and all(re.fullmatch(r"-?\d+", cell) for cell in chain(*columns)):
+        steps = [int(b) - int(a) for a, b in pairwise(columns[0])] or [1]
+        padded = any(re.match(r"0\d", digits) for digits in columns[1])
+        if padded or max(steps) == 0 or min(steps) <= 0 and len(set(map(len, columns[1]))) == 1:
             advice = 'Add a column for x or, if there are two, pass decimal="."'
             raise FitError(f"The file seems to be one column with decimal commas. {advice}.")
 
 
-def _find_table(rows: Rows, asked: list[str]) -> tuple[int, set[int], list[list[str]]]:
-    """Return the last line above the data, the columns full of values, and the likely headers."""
-    named = next((n for n in rows if asked and hits(rows[n], asked) == len(asked)), 0)
-    full = {n: found for n in rows if n > named and len(found := held(rows[n])) >= 2}
-    if not full:
-        raise FitError(
-            f"No row has two numbers, so the file has one column of them at most. Line {max(rows)} "
-            f"reads {str(rows[max(rows)])[:80]}. Give x and y a column each, of plain numbers."
-        )
-    counts = Counter(i for found in full.values() for i in found)
-    enough = min(0.6 * len(full), sorted(counts.values())[-2])
-    dense = {i for i in counts if counts[i] >= enough}
-    first = max(full, key=lambda n: len(full[n] & dense))
-    above = {n: row for n, row in rows.items() if n < first}
-    head = [n for n, row in above.items() if n == named or words(row) and not held(row) & dense]
-    titled = [n for n in above if min(dense) in words(rows[n])]  # t,400,500 or Gain,20
-    head = sorted({*head, *(n for n in titled if n + 1 not in rows)})
-    start = max(head, default=0)
-    if sum(n < start and not words(rows[n]) for n in full) > 2:
-        raise FitError(SEVERAL.format(f"one starts on line {start}"))
-    filled = {n: sum(bool(cell) for i, cell in enumerate(rows[n]) if i in dense) for n in head}
-    settings = max((n for n in above if n < start and n not in head), default=0)
-    head = [n for n in head if n == named or n > settings and filled[n] > 1]
-    if not head and (head := [n for n in titled if n > start][-1:]):
-        start = head[0]
-    return start, dense, [rows[n] for n in head]
-
-
-def _turn(
-    source: Source, separator: str, rows: Rows, wanted: list[Column], asked: list[str]
-) -> Source | None:
-    """If x and y name rows, as in a plate reader's table, return those rows as columns."""
-
-    def labelled(want: str) -> list[list[str]]:
-        likely = (row for row in rows.values() if hits(row[:4], [want]) and len(held(row)) > 1)
-        found = ((row, matches([*map(label, row[: min(held(row))])], want)) for row in likely)
-        return [[row[at[0]], *row[1:]] for row, at in found if at]
-
-    named = (row for row in rows.values() if hits(row, asked) == len(asked))
-    if not wanted or wanted[1:] != asked[1 - len(wanted) :] or not labelled(asked[0]):
-        return None
-    if any(asked[1:] or not held(row) for row in named):  # a header has them all
-        return None
-    if wanted != asked:
-        raise FitError(f"The table runs sideways: {asked[0]!r} is a row. Name a row for x too.")
-    rows = _split(source.rewind().read(), separator)
-    found = [labelled(want) for want in asked]
-    for want, same in zip(asked, found, strict=True):
-        if not same:
-            raise FitError(f"The table runs sideways, and has no row {want!r}.")
-        if same[1:]:
-            raise FitError(SEVERAL.format(f"{len(same)} rows are named {want!r}"))
-    if separator == " " and len({len(row) for (row,) in found}) > 1:
-        raise FitError("The table runs sideways, and its rows differ in length. Write NA in gaps.")
-    turned = list(zip_longest(*(row for (row,) in found), fillvalue=""))
-    first = min(held(found[0][0]))
-    turned[1:first] = [()] * (first - 1)
-    source = as_source(turned, separator.replace(" ", ","), source.formats)
-    source.place = "column"
-    return source
+def _is_named(row: list[str], want: str) -> bool:
+    return bool(matches(row[:4], want)) and len(values(row)) > 1

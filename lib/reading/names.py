@@ -5,65 +5,74 @@ from itertools import zip_longest
 
 from lib.errors import FitError
 from lib.reading.files import LOOKALIKES
-from lib.reading.values import words
+from lib.reading.values import NUMERAL
 
 Column = str | int | None
 UNIT = r" ?\([^()]*\)$"
+# t [s], mass / g and t/s end in a unit, but 1/T and "counts / min" do not.
 OTHER_UNIT = r"(?i) ?\[([^][]+)\]$|(?:(?<!ounts) / |(?<=\bt)/|(?<=time)/)(\S+)$"
+# A row of units starts with one of time or with a rule, or else has a bracket or a degree sign.
 ROW_OF_UNITS = r"([mµμn]?s|secs?|seconds|min|h|[-=]{2,})\t|(.*\t)?[(\[°]"
 
 
 def label(name: str, unit: str = "") -> str:
     """Write any unit in round brackets: "t [s]" and "t / s" become "t (s)"."""
-    name = str(float(name)) if re.fullmatch(r"-?\d{17}e-\d+", name) else " ".join(name.split())
-    name = re.sub(OTHER_UNIT, r" (\1\2)", name.translate(LOOKALIKES)).strip()
-    return f"{name} ({unit})" if name and (unit := unit.strip("()[]-= ")) else name
+    if re.fullmatch(r"-?\d+e-\d+", name):  # a workbook's number, such as a concentration
+        name = str(float(name))
+    name, unit = re.sub(OTHER_UNIT, r" (\1\2)", name).strip(), unit.strip("()[]-= ")
+    return f"{name} ({unit})" if name and unit else name
 
 
 def matches(names: list[str], want: str) -> list[int]:
     """Return the positions of a name: as typed, else less its unit, else in any letter case."""
-    stems, want = [re.sub(UNIT, "", name) for name in names], label(want)
-    tries = ((case, texts) for case in (str, str.lower) for texts in (names, stems))
-    found = ([i for i, t in enumerate(texts) if case(t) == case(want)] for case, texts in tries)
-    return next(filter(None, found), [])
+    want = label(" ".join(want.translate(str.maketrans(LOOKALIKES)).split()))
+    word = re.split(r"\W", want)[0].lower()  # to look closely at only a few
+    likely = {i: label(name) for i, name in enumerate(names) if word in name.lower()}
+    stems = {i: re.sub(UNIT, "", name) for i, name in likely.items()}
+    for case in (str, str.lower):
+        for texts in (likely, stems):
+            if found := [i for i, text in texts.items() if case(text) == case(want)]:
+                return found
+    return []
 
 
 def hits(row: list[str], asked: list[str]) -> int:
     """Count the names asked for that a row holds."""
-    starts = {want: re.split(r"\W", label(want))[0].lower() for want in asked}  # to look at few
-    likely = {want: [label(c) for c in row if starts[want] in c.lower()] for want in asked}
-    return sum(bool(likely[want] and matches(likely[want], want)) for want in asked)
+    return sum(bool(matches(row, want)) for want in asked)
 
 
 def name_columns(
-    headers: list[list[str]], dense: set[int], asked: list[str], separator: str, width: int
+    head: list[list[str]], full: set[int], asked: list[str], separator: str, width: int
 ) -> list[str]:
     """Take the last header, or the one with the names asked for, with any units below it."""
     if separator == " ":  # "time (h)" is one name
-        joined = (re.split(r"(?<!/) (?![(\[/])", " ".join(row)) for row in headers)
-        headers = [j if len(j) == width else row for j, row in zip(joined, headers, strict=True)]
-        headers = [row for row in headers if len(row) <= width]
-    if not (headers := [row for row in headers if separator == "," or row[max(dense) :]]):
+        joined = (re.split(r"(?<!/) (?![(\[/])", " ".join(row)) for row in head)
+        head = [j if len(j) == width else row for j, row in zip(joined, head, strict=True)]
+        head = [row for row in head if len(row) <= width]
+    if separator != ",":  # a short header is a title; among commas, it shows numbers split in two
+        head = [row for row in head if len(row) > max(full)]
+    if not head:
         return []
-    *upper, last = headers
-    has_units = upper and re.match(ROW_OF_UNITS, "\t".join(last[min(dense) :]))
-    units = headers.pop() if has_units and hits(last, asked) <= hits(upper[-1], asked) else []
-    best = max(reversed(range(len(headers))), key=lambda i: hits(headers[i], asked))
-    header, above = headers[best], headers[max(best - 1, 0)]
+    has_units = len(head) > 1 and re.match(ROW_OF_UNITS, "\t".join(head[-1][min(full) :]))
+    units = head.pop() if has_units and hits(head[-1], asked) <= hits(head[-2], asked) else []
+    best = max(reversed(range(len(head))), key=lambda i: hits(head[i], asked))
+    header, above = head[best], head[max(best - 1, 0)]
     names: list[str] = []
     for name, top, unit in zip_longest(header, above, units, fillvalue=""):
-        merged = names[-1] if names and len(names) in dense else ""  # a heading over several
+        merged = names[-1] if names and len(names) in full else ""  # a heading over several
         names.append(label(name or top, unit) or merged)
     return names[: len(header)]
 
 
 def choose(
     names: list[str], sample: list[list[str]], kinds: list[str], wanted: list[Column]
-) -> list[int]:
-    """Return the positions of x and of each y."""
-    numeric = [i for i, cells in enumerate(sample) if any(not words([c]) for c in cells)]
+) -> dict[int, str]:
+    """Return the position of x and of each y, or of every column, with what it should hold."""
+    if not wanted:
+        return dict(enumerate(kinds[: 1 + max(i for i, c in enumerate(sample) if c or names[i])]))
+    numeric = [i for i, cells in enumerate(sample) if any(map(NUMERAL.fullmatch, cells))]
     numeric.sort(key=lambda i: kinds[i] not in ("date", "duration"))  # a time is x
-    listed = [f"{i}: {n!r}" if n else str(i) for i, n in enumerate(names) if n or i in numeric]
+    listed = [f"{i}: {names[i]!r}" if names[i] else str(i) for i in sorted(numeric)]
     advice = "Choose with x= and y=, by name or position. A list for y stacks replicates, and names"
     advice += f" find rows in a sideways table. The columns are {', '.join(listed[:30])}"
 
@@ -83,7 +92,7 @@ def choose(
         raise FitError(f"Both columns have the same name, so neither seems to be a time. {advice}.")
     if len({x, *ys}) < len(wanted):
         raise FitError(f"The same column is chosen twice. {advice}.")
-    return [x, *ys]
+    return {x: kinds[x].replace("text", "number")} | dict.fromkeys(ys, "number")
 
 
 def shared_name(names: list[str]) -> str:
