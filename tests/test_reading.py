@@ -48,6 +48,7 @@ def workbook(tmp_path):
 
 SAME = {
     "clean": CLEAN,
+    "full-width signs": CLEAN.replace(",", "，").replace("1.5", "１．５"),
     "tabs": CLEAN.replace(",", "\t"),
     "spaces": "  t   mass\n" + SPACED,
     "semicolons": CLEAN.replace(",", ";"),
@@ -144,7 +145,12 @@ def test_header_that_holds_a_number(read):
 
 @pytest.mark.parametrize(
     ("footer", "line"),
-    [("Measured on Monday", 5), ("broken,sensor", 5), ("\nEnd\nGain,2.5,4\nVersion,1.2.3", 6)],
+    [
+        ("Measured on Monday", 5),
+        ("broken,sensor", 5),
+        ("\nEnd\nGain,2.5,4\nVersion,1.2.3", 6),
+        ("\nMean,419\nSD,3", 6),
+    ],
 )
 def test_a_footer_is_never_dropped_silently(read, footer, line):
     with pytest.warns(FitWarning, match=f"footer: line {line},") as caught:
@@ -288,9 +294,7 @@ def test_text_is_an_error_by_line(read, row, line):
         (CLEAN, {"x": 0, "y": "t"}, "same column"),
         (CLEAN, {"decimal": ";"}, "decimal must be"),
         (CLEAN + "Mean,419\n", {}, "line 5, 'Mean'"),
-        (CLEAN + "\nMean,419\n", {}, "line 6, 'Mean'"),
-        (CLEAN + "４．５,1", {}, "line 5.*not a number"),
-        ("t,n\n0s,1\n5s,2\n2 hrs,3", {}, "line 4.*not a duration"),
+        ("t,n\n0s,1\n5s,2\n2 moons,3", {}, "line 4.*not a duration"),
         ("a,b,c\n1,2,3\n4,5\n6,7", {"x": 0, "y": 1}, "Most rows are short.*line 3"),
         ("t,n,note\n1,987,a\n2,1,234,b\n3,990,c", {"x": 0, "y": 1}, "more values on line 3"),
         ("a\tb\tc\n1\t2\t3\n4\t\t5\t6", {"x": 0, "y": 2}, "more values on line 3"),
@@ -462,6 +466,7 @@ def test_text_among_thousands_in_a_workbook(workbook):
         ("0:14:16|23:59:16|24:14:16|100:00:00", None, [856, 86356, 87256, 360000]),
         ("0:00:00,5|0:00:01,25", None, [0.5, 1.25]),
         ("0s|737s|1,5 min|2 hr|1 h 30 min|2 days", None, [0, 737, 90, 7200, 5400, 172800]),
+        ("30 secs|5 mins|2 hrs|2d|1 d 6 h", None, [30, 300, 7200, 172800, 108000]),
         ("0 days 00:10:00|1 day, 0:00:00", None, [600, 86400]),
         ("0:12.5|1:30.0", None, [12.5, 90]),
         ("-0:30|1:30|90:00", "m:s", [-30, 90, 5400]),
@@ -539,6 +544,7 @@ def rows_at(xs):
     ("xs", "line"),
     [
         ([0, 1, 2, 0, 1, 2], 5),
+        ([3, 2, 1, 0, 3, 2, 1, 0], 6),
         ([0, 1, 2, "", 0, 1, 2, 3, 0], 6),
         ([0, 0, 5, 5, 0, 0, 5, 5], 6),
         ([*range(3, 70, 10), *range(1, 70, 10)], 9),

@@ -83,6 +83,8 @@ def _past_midnight(x: pd.Series) -> pd.Series:
 
 def _refuse_runs(x: pd.Series, others: list[list[str]]) -> None:
     """Refuse an x that goes back to where it began, unless another column labels the runs."""
+    if (x < x.shift()).sum() > (x > x.shift()).sum():
+        x = x[::-1]
     starts = x[x < x.shift().ffill()]
     if starts.empty or any(1 < len(list(groupby(cells))) <= len(starts) + 1 for cells in others):
         return
@@ -91,7 +93,8 @@ def _refuse_runs(x: pd.Series, others: list[list[str]]) -> None:
     exactly = starts.eq(x.iloc[0]).all()
     nearly = starts.max() < x[x > x.iloc[0]].min() <= x.loc[starts.index[0] :].max()
     if rows >= 3 and exactly or rows >= 6 and nearly:  # shuffled rows seldom rise for so long
+        line = starts.index.min() + (x.index[0] > x.index[-1])
         raise FitError(
-            f"The file holds several runs: x starts again on {x.index.name} {starts.index[0]}. If "
+            f"The file holds several runs: x starts again on {x.index.name} {line}. If "
             "they are replicates, pass replicates=True. If not, cut one out with read_table."
         )

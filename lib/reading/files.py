@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TextIO
+from unicodedata import normalize
 
 from lib.errors import FitError
 from lib.reading.values import values
@@ -91,6 +92,8 @@ def blocks(file: TextIO, size: int, skip: int = 0) -> Iterator[str]:
             raise FitError(TOO_BIG.format("has a line of over 1 MB"))
         for sign, plain in LOOKALIKES.items():
             block = block.replace(sign, plain)
+        if not block.isascii():  # full-width forms, as East Asian keyboards type them
+            block = re.sub("[！-～]", lambda sign: normalize("NFKC", sign[0]), block)
         yield block if block.endswith("\n") else block + "\n"
 
 

@@ -54,10 +54,17 @@ class Table:
         doubtful = pd.isna(chunk[last].to_numpy()) | (chunk[last].dtype.kind not in PARSED)
         if (after := chunk[last + 1]).count():
             doubtful |= after.isin([cell for cell in after.unique() if values([str(cell).strip()])])
-        keep, shape_of = np.ones(len(chunk), bool), cache(self._shape)
+
+        def line(n: int) -> bytes:
+            return raw[ends[n] + 1 : ends[n + 1]].translate(SAME_DIGITS)
+
+        keep = np.ones(len(chunk), bool)
+        shape_of, is_summary = cache(self._shape), cache(self._is_summary)
         for n in [] if self.footer else np.flatnonzero(doubtful).tolist():
-            shape = shape_of(raw[ends[n] + 1 : ends[n + 1]].translate(SAME_DIGITS))
+            shape = shape_of(line(n))
             keep[n] = shape == "data"
+            if shape == "empty" and n + 1 < len(chunk) and is_summary(line(n + 1)):
+                n, shape = n + 1, "words"
             if shape == "short":
                 self.short.append(self.line + n)
             elif shape == "long":
@@ -74,6 +81,12 @@ class Table:
         self.line += len(chunk)
         chunk = chunk if keep.all() else chunk[keep].reindex(chunk.index)
         return {i: chunk[i] for i in layout.chosen} | {"keep": pd.Series(keep, chunk.index)}
+
+    def _is_summary(self, line: bytes) -> bool:
+        """Say whether a line has a word in place of its first value, as "Mean,419" does."""
+        return min(self.layout.full) in words(
+            split(line.decode(), self.layout.separator).get(1, [])
+        )
 
     def _shape(self, line: bytes) -> str:
         """Say whether a line is "empty", "words", "short", "long" or "data"."""

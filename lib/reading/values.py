@@ -20,7 +20,7 @@ NUMBER = {  # by decimal mark: 1,250.5 or 1.250,5, and a space or ' may group th
     ",": r"[+-]?(\d+|[1-9]\d?\d?((\.\d{3})+|([ ']\d{3})+))(,\d+)?([eE][+-]?\d+)?",
 }
 CLOCK = r"\d{1,6}:\d\d?(:\d\d?)?([.,]\d+)? ?([AaPp][Mm])?"  # 1:30, 0:14:16.5, 2:15 PM
-SPAN = r"\d+(\.\d+|,\d\d?)? ?([mµun]?s|sec|seconds?|min|minutes?|hr?|hours?|days?) ?"  # 737s
+SPAN = r"\d+(\.\d+|,\d\d?)? ?([mµun]?s|sec(ond)?s?|min(ute)?s?|h|h(ou)?rs?|d|days?) ?"  # 737s
 DURATION = rf"-?((\d+ days?,? )?{CLOCK}|({SPAN})+)"  # also 1 h 30 min, and 1 day, 2:00:00
 MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 ZONE = r" ?(Z|UTC|[+-]\d[\d:]+)"
@@ -130,6 +130,7 @@ def _respell(time: str) -> str:
     if parts := re.fullmatch(r"(\d+)(:.*?) ?([ap])m", time.lower()):
         time = f"{int(parts[1]) % 12 + 12 * (parts[3] == 'p')}{parts[2]}"
     sign, time = "-" * time.startswith("-"), re.sub(r",(?=\d)", ".", time.lstrip("-"))
+    time = re.sub(r"d\b", "days", re.sub(r"(sec|min|hr)s", r"\1", time))
     if time.count(":") == 1:  # 1:30 is hours and minutes for now, but 1:30.5 is not
         time = f"0:{time}" if "." in time else f"{time}:00"
     return sign + time
