@@ -13,7 +13,7 @@ book: $(READY)
 	$(BIN)/python -m tools.book
 
 test: book
-	$(BIN)/pytest $(TESTS)
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile $(TESTS)
 
 edition: $(READY)
 	$(BIN)/python -m tools.edition
