@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from curves import cost, least_cost, sample
 from pytest import approx
+from scipy.optimize import minimize
 
 import lib
 from lib.core.amplitudes import least_squares
@@ -146,3 +147,26 @@ def test_a_gompertz_curve_is_not_taken_for_its_mirror_image(seed):
     y = 5 * np.exp(-6 * np.exp(-0.6 * x)) + 1 + 0.02 * np.random.default_rng(seed).normal(size=60)
     params = lib.fit(x, y, "A*exp(-B*exp(-k*x)) + c").params
     assert params == approx({"A": 5, "B": 6, "k": 0.6, "c": 1}, rel=0.05)
+
+
+@pytest.mark.parametrize("model", ["exponential", "power"])
+def test_proportional_noise_finds_the_least_cost_of_a_curve_that_misses_badly(model):
+    rng, x = np.random.default_rng(0), np.linspace(0.01, 1, 200)
+    y = np.exp(0.05 * rng.standard_normal(200)) / (1 + np.exp(12 * (x - 0.4)))
+    t = np.log(x) if model == "power" else x
+
+    def deviance(p):
+        ratio = y / (p[0] * np.exp(p[1] * t) + p[2])
+        return 2 * np.sum(ratio - 1 - np.log(ratio)) if (ratio > 0).all() else 1e9
+
+    found = [*lib.fit(x, y, model, offset=True, noise="proportional").params.values()]
+    starts = [found, (1, -3, 0), (1, -1, 0), (-0.1, 1, 1)]
+    least = min(minimize(deviance, start, method="Nelder-Mead").fun for start in starts)
+    assert deviance(found) <= least * (1 + 1e-7)
+
+
+def test_long_counts_are_not_refused_on_the_word_of_their_bins():
+    rng, x = np.random.default_rng(2), np.geomspace(1e-3, 1, 3000)
+    y = rng.poisson(10 * np.exp(-100 * x))
+    params = lib.fit(x, y, "double_exponential", noise="poisson").params
+    assert params["b1"] > params["b2"] + 1

@@ -85,7 +85,8 @@ def finish(problem: Problem, starts: Array) -> Solution:
     finer = finer_sketch(problem)
     starts, costs = polish(finer, starts, steps=60, racing=True)
     best = starts[costs.argmin()]
-    is_at_limit = is_resolved(finer, best) and limit_reached(finer, best).item()
+    is_faithful = problem.noise.is_least_squares and is_resolved(finer, best)
+    is_at_limit = is_faithful and limit_reached(finer, best).item()
     if is_at_limit and (reason := refusal(solve(finer, best))):
         raise FitError(reason)  # on all the data, the search would only crawl there again
     # Bins can blur a narrow feature, so a valley that comes close gets its chance on all the data.
@@ -98,7 +99,9 @@ def finish(problem: Problem, starts: Array) -> Solution:
             start = plainest(finer, starts[i])
             solution = gauss_newton(problem, start)
             solutions.append(solution or solve(problem, polish(problem, start[None])[0][0]))
-    return min(solutions, key=lambda solution: np.nan_to_num(solution.cost, nan=np.inf))
+    winner = min(solutions, key=lambda solution: np.nan_to_num(solution.cost, nan=np.inf))
+    rates = plainest(finer, winner.rates)  # two terms may have passed each other on the way
+    return winner if (rates == winner.rates).all() else solve(problem, rates)
 
 
 def is_resolved(sketch: Problem, rates: Array) -> bool:

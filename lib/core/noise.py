@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from lib.core.amplitudes import Array, Each, combine, least_squares
+from lib.core.amplitudes import Array, Each, least_squares
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,19 +39,9 @@ class Noise:
     def project(self, columns: list[Array], y: Array, known: Array | None) -> tuple[Each, Array]:
         """Fit y by `known` plus a sum of the columns. Return the amplitudes and the residuals.
 
-        If the weights depend on the curve, fit again with new ones until the curve settles.
+        A noise whose weights depend on the curve must fit again, until the curve settles.
         """
-        rest, guess = y if known is None else y - known, y
-        for _ in range(30):
-            weights = self.weights(y, guess)
-            fitted = least_squares([weighted(c, weights) for c in columns], weighted(rest, weights))
-            if self.is_least_squares:
-                return fitted
-            mean = combine(fitted[0], columns, known)
-            if not (abs(change := mean - guess) > 1e-10 * abs(mean)).any():
-                break
-            guess = mean if guess is y else guess + self.haste * change
-        return fitted[0], self.residuals(y, mean)
+        return weighted_fit(columns, y, known, self.weights(y, y))
 
     def stand_in(self, y: Array, count: Any, mean: Array) -> Array:
         """Return weights under which least squares comes close, if each y is a mean of `count`."""
@@ -121,6 +111,14 @@ class Noise:
 
 def weighted(values: Array, weights: Array | None) -> Array:
     return values if weights is None else values * weights
+
+
+def weighted_fit(
+    columns: list[Array], y: Array, known: Array | None, weights: Array | None
+) -> tuple[list[Array], Array]:
+    """Return the amplitudes and the weighted residuals of a linear fit."""
+    rest = y if known is None else y - known
+    return least_squares([weighted(c, weights) for c in columns], weighted(rest, weights))
 
 
 def resampled(residuals: Array, dof: int, count: int, rng: np.random.Generator) -> Array:

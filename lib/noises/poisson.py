@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 
-from lib.core.amplitudes import Array, Each, combine, least_squares
-from lib.core.noise import Noise
+from lib.core.amplitudes import Array, Each, combine
+from lib.core.noise import Noise, weighted_fit
 from lib.errors import require
 
 
@@ -87,11 +87,11 @@ def most_likely(columns: list[Array], y: Array, known: Array | None) -> list[Arr
     `ratio`, which tends to y/mean, turns that into Newton's method. Short steps keep the mean
     positive, and so does a vanishing fraction of a count in place of each zero.
     """
-    mean, ratio, rest = y + 0.5, np.ones_like(y), 0 if known is None else known
+    mean, ratio = y + 0.5, np.ones_like(y)
     for step in range(1, 50):
         counts = np.maximum(y, max(0.03**step, 1e-9))
-        weights, target = np.sqrt(ratio / mean), mean + (counts - mean) / ratio - rest
-        amplitudes, _ = least_squares([column * weights for column in columns], target * weights)
+        weights, target = np.sqrt(ratio / mean), mean + (counts - mean) / ratio
+        amplitudes, _ = weighted_fit(columns, target, known, weights)
         proposal = combine(amplitudes, columns, known)
         settled = not (abs(proposal - mean) > 1e-8 * (mean + 1)).any()
         if settled and (step > 6 or y.all()):

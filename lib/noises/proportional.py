@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from lib.core.amplitudes import Array, Each
-from lib.core.noise import Noise, resampled
+from lib.core.amplitudes import Array, Each, combine
+from lib.core.noise import Noise, resampled, weighted_fit
 from lib.errors import require
 
 
@@ -33,10 +33,11 @@ class Proportional(Noise):
         return np.copysign(np.sqrt(deviance), y - mean)
 
     def project(self, columns: list[Array], y: Array, known: Array | None) -> tuple[Each, Array]:
-        if known is not None or len(columns) != 1:
-            return super().project(columns, y, known)
-        amplitude = np.mean(y / columns[0], axis=-1, keepdims=True)
-        return [amplitude], self.residuals(y, amplitude * columns[0])
+        if known is None and len(columns) == 1:
+            amplitudes = [np.mean(y / columns[0], axis=-1, keepdims=True)]
+        else:
+            amplitudes = most_likely(columns, y, known)
+        return amplitudes, self.residuals(y, combine(amplitudes, columns, known))
 
     def stand_in(self, y: Array, count: Any, mean: Array) -> Array:
         return np.sqrt(count) / np.fmax(abs(mean), abs(y) / 3)
@@ -53,3 +54,21 @@ class Proportional(Noise):
 
     def new_spread(self, t: Array, mean: Array, fitted_t: Array) -> Array:
         return abs(mean)
+
+
+def most_likely(columns: list[Array], y: Array, known: Array | None) -> list[Array]:
+    """Return the amplitudes by Newton's method, in steps that keep the curve on y's side of 0.
+
+    Merely fitting again with weights of 1/|curve| can swing for ever, where the curve is far
+    below a point.
+    """
+    mean = y
+    for _ in range(40):
+        stiffness = np.maximum(2 * y / mean - 1, 0.5)  # of each point's cost, times mean²
+        target = mean + (y - mean) / stiffness
+        amplitudes, _ = weighted_fit(columns, target, known, np.sqrt(stiffness) / abs(mean))
+        share = combine(amplitudes, columns, known) / mean - 1
+        if not (abs(share) > 1e-10).any():
+            break
+        mean = mean * (1 + share / np.maximum(1, -share.min(axis=-1, keepdims=True) / 0.9))
+    return amplitudes

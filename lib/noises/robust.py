@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from lib.core.amplitudes import Array
-from lib.core.noise import Noise
+from lib.core.amplitudes import Array, Each, combine
+from lib.core.noise import Noise, weighted_fit
 
 WIDTH = 2.385  # standard deviations: on normal errors this keeps 95 % of the efficiency
 STIFFNESS = 0.87  # on normal errors, the cost curves this much less than the weights suggest
@@ -29,6 +29,16 @@ class Robust(Noise):
     def residuals(self, y: Array, mean: Array) -> Array:
         r = y - mean
         return np.copysign(self.width * np.sqrt(np.log1p((r / self.width) ** 2) / STIFFNESS), r)
+
+    def project(self, columns: list[Array], y: Array, known: Array | None) -> tuple[Each, Array]:
+        guess = y
+        for _ in range(30):
+            amplitudes, _ = weighted_fit(columns, y, known, self.weights(y, guess))
+            mean = combine(amplitudes, columns, known)
+            if not (abs(change := mean - guess) > 1e-10 * abs(mean)).any():
+                break
+            guess = mean if guess is y else guess + self.haste * change
+        return amplitudes, self.residuals(y, mean)
 
     def stand_in(self, y: Array, count: Any, mean: Array) -> Array:
         return np.sqrt(count) * self.weights(y, np.where(np.isfinite(mean), mean, y))
