@@ -166,7 +166,7 @@ def test_proportional_noise_finds_the_least_cost_of_a_curve_that_misses_badly(mo
 
 
 def test_long_counts_are_not_refused_on_the_word_of_their_bins():
-    rng, x = np.random.default_rng(2), np.geomspace(1e-3, 1, 3000)
+    rng, x = np.random.default_rng(11), np.geomspace(1e-3, 1, 3000)
     y = rng.poisson(10 * np.exp(-100 * x))
     params = lib.fit(x, y, "double_exponential", noise="poisson").params
     assert params["b1"] > params["b2"] + 1

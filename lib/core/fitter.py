@@ -82,7 +82,7 @@ def finish(problem: Problem, starts: Array) -> Solution:
         rates, costs = polish(problem, starts, racing=True)
         first = np.argmax(costs <= costs.min() * (1 + 1e-10))  # among equals, any hint's
         return solve(problem, plainest(problem, rates[first]))
-    finer = finer_sketch(problem)
+    finer = finer_sketch(problem, starts[0])
     starts, costs = polish(finer, starts, steps=60, racing=True)
     best = starts[costs.argmin()]
     is_faithful = problem.noise.is_least_squares and is_resolved(finer, best)

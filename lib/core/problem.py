@@ -179,11 +179,16 @@ class Problem:
         t, y = (np.add.reduceat(weighted(v, shares), edges) / total for v in (self.t, self.y))
         return replace(self, t=np.sort(t.clip(self.t[0], self.t[-1])), y=y), total
 
-    def sketch(self, most: int) -> "Problem":
-        """Return a cheap stand-in for the problem: least squares, on at most so many points."""
+    def sketch(self, most: int, mean: Array | None = None) -> "Problem":
+        """Return a cheap stand-in for the problem: least squares, on at most so many points.
+
+        Weights that depend on the curve come from y, unless its `mean` at those points is given.
+        """
         count, noise = len(self.t), self.noise
         if count <= most and noise.is_least_squares:
             return self
+        if count <= most and mean is not None:
+            return self.with_weights(noise.stand_in(self.y, 1, mean))
         rough = replace(self, y=noise.cleaned(self.y))
         if count <= most:
             return rough.with_weights(noise.stand_in(rough.y, 1, rough.y))
@@ -193,4 +198,5 @@ class Problem:
             weights = noise.stand_in(rough.y, 1, rough.y) if weights is None else weights
             return replace(self, t=self.t[some], y=self.y[some]).with_weights(weights[some])
         rough, total = rough.averaged(bin_edges(count, most))
-        return rough.with_weights(noise.stand_in(rough.y, total, rough.y))
+        mean = rough.y if mean is None else mean
+        return rough.with_weights(noise.stand_in(rough.y, total, mean))

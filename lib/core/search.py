@@ -10,9 +10,20 @@ LONG = 400  # longer data are averaged into bins until the last steps
 BATCH = 30_000  # values worked on at once: few enough to stay in the processor's cache
 
 
-def finer_sketch(problem: Problem) -> Problem:
+def guided_sketch(problem: Problem, most: int, rates: Array | None) -> Problem:
+    """Weights taken from y can hide the best valley, so take them from a curve, if one is known."""
+    rough = problem.sketch(most)
+    if rates is None or problem.noise.is_least_squares:
+        return rough
+    for _ in range(2):
+        mean = problem.model.curve(rough.t, rough.complete(rates)[0], unpack(rates))
+        rough = problem.sketch(most, mean)
+    return rough
+
+
+def finer_sketch(problem: Problem, near: Array | None = None) -> Problem:
     """Return a stand-in for long data, whose best rates are all but the same as theirs."""
-    return problem.sketch(max(2 * LONG, int(6 * len(problem.t) ** 0.5)))
+    return guided_sketch(problem, max(2 * LONG, int(6 * len(problem.t) ** 0.5)), near)
 
 
 def costs_of(problem: Problem, rates: Array) -> Array:
@@ -63,10 +74,10 @@ def candidates(problem: Problem) -> Array:
         hinted = hinted.hold(p.name, problem.hints[p.name]) if p.name in problem.hints else hinted
     if hinted is not rough:
         starts = np.vstack([explore(hinted) if hinted.free.size else hinted.ranges[0], starts])
-    if len(problem.t) > LONG or problem.noise.is_least_squares:
+    if problem.noise.is_least_squares:
         return starts
-    # The sketch's weights came from y, which can hide the best valley. Take them from the curve.
-    mean = problem.model.curve(problem.t, problem.complete(starts[0])[0], unpack(starts[0]))
-    weights = problem.noise.stand_in(problem.y, 1, mean)
-    more = explore(problem.with_weights(weights), keep=20)
+    guided = guided_sketch(problem, LONG, starts[0])
+    if len(problem.t) > LONG:
+        return np.vstack([starts, explore(guided)])
+    more = explore(guided, keep=20)
     return np.vstack([starts, more[distinct_best(costs_of(problem, more), keep=3)]])
