@@ -322,6 +322,12 @@ def test_text_is_an_error_by_line(read, row, line):
         ("1," * 1_100_000, {}, "line of over 1 MB"),
         (CLEAN, {"x": 0.5}, "no column 0.5"),
         (CLEAN, {"clock": "h:m:s"}, "clock must be"),
+        ("14:02:11.123 -> 0,1023\n14:02:12.125 -> 1000,812", {}, "'0,1023'.*one number, or two"),
+        ("t,T\n12:50,85\n12:55,79\n1:00,74", {"clock": "h:m"}, "line 4, as a 12-hour clock"),
+        ("t,T\n9:00:00,85\n11:30:00,79\n2:00:00,74", {}, "line 4, as a 12-hour clock"),
+        ("t,T\n2025-04-03 12:55,79\n2025-04-03 01:00,74", {}, "line 3, as a 12-hour clock"),
+        ("Source,Census\nName,Code,1960,1961\nAruba,ABW,546,558", {"x": 9}, "are 2, 3\\."),
+        ("Gain,2,2\n,Volt,Amp\n,1,2\n,3,4", {"x": 1, "y": 2}, "If it is the header, name x"),
         ("t,n\n2024-06-01T09:00Z,1\n2024-06-02T09:00,2", {}, "Only some.*offset"),
     ],
     ids=lambda value: str(value)[:30],
@@ -329,6 +335,36 @@ def test_text_is_an_error_by_line(read, row, line):
 def test_message_names_the_cause(read, content, options, message):
     with pytest.raises(FitError, match=message):
         read(content, **options)
+
+
+@pytest.mark.parametrize("first", ["#", "# Samples"])
+def test_a_quoted_header_that_starts_like_a_comment(read, first):
+    x, y = read(f'"{first}","Time, GMT","Temp, °F"\n1,0,68\n2,30,67', "Time, GMT", "Temp, °F")
+    assert (list(x), list(y)) == ([0, 30], [68, 67])
+
+
+def test_a_time_with_a_point_beside_decimal_commas(read):
+    assert list(read("0:00:01.5 0,25\n0:00:02.5 1,5", decimal=",")[1]) == [0.25, 1.5]
+    assert list(read("0:00:01.5;0,25\n0:00:02.5;1,5")[1]) == [0.25, 1.5]
+
+
+@pytest.mark.parametrize("hours", [[1, 12, 1, 12], [3, 12, 4, 2], [12, 9, 1]])
+def test_hours_out_of_order_are_no_12_hour_clock(read, hours):
+    x, _ = read("t,n\n" + "".join(f"{hour} h,5\n" for hour in hours))
+    assert list(x / pd.Timedelta(hours=1)) == hours
+
+
+@pytest.mark.parametrize("times", ["0 0:30 1:00", "0 30s 1min"])
+def test_a_time_of_zero_needs_no_unit(read, times):
+    x, _ = read("t,n\n" + "".join(f"{time},5\n" for time in times.split()), clock="m:s")
+    assert list(x.dt.total_seconds()) == [0, 30, 60]
+
+
+def test_a_number_in_the_first_row_alone_is_a_note(read):
+    text = "t,T,Serial\n0,9,10012345\n" + "".join(f"{t},{9 - t}\n" for t in range(1, 7))
+    assert list(read(text, "t", "T")[1]) == [9, 8, 7, 6, 5, 4, 3]
+    with pytest.raises(FitError, match="Most rows are short"):  # spaces show no gap
+        read(text.replace(",", " "), "t", "T")
 
 
 def test_no_such_file(tmp_path):

@@ -60,6 +60,8 @@ def read_xy(
     xs, *ys = (table.columns.pop(i) for i in layout.chosen)
     xs = _past_midnight(xs) if xs.dtype.kind == "m" else xs
     if not (replicates or xs.is_monotonic_increasing):
+        if xs.dtype.kind in "mM":
+            _refuse_12_hour_clock(xs.dropna())
         _refuse_runs(xs, [c for i, c in enumerate(layout.columns) if i not in layout.chosen])
     whole = np.array([xs.notna() & cells.notna() for cells in ys])
     if not whole.any():
@@ -79,6 +81,17 @@ def _past_midnight(x: pd.Series) -> pd.Series:
     of_day = hours.max() < 24 and (hours.iloc[0] >= 1 or hours.max() >= 23)
     onward = of_day and (hours + 24 * days).is_monotonic_increasing
     return x + days * pd.Timedelta(days=1) if onward else x
+
+
+def _refuse_12_hour_clock(x: pd.Series) -> None:
+    """Refuse times that rise but for steps such as 12:55 to 1:00, which is not where they began."""
+    hours = (x - x.dt.floor("D")) / pd.Timedelta(hours=1)
+    falls = hours.diff()[(x < x.shift()) & ~x.isin(x[:1])]
+    if len(falls) and falls.max() < -6 and hours.between(1, 13, inclusive="left").all():
+        raise FitError(
+            f"The time goes back on {x.index.name} {falls.index[0]}, as a 12-hour clock does. "
+            "Add AM and PM, or write 13:00 for 1:00. If the times are right, sort the rows."
+        )
 
 
 def _refuse_runs(x: pd.Series, others: list[list[str]]) -> None:

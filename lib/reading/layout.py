@@ -28,6 +28,8 @@ class Layout:
         self.mark = decimal or decimal_mark(chain(*numeric))
         if self.separator == "," and not any(self.names) and decimal != ".":
             _refuse_one_column(self.columns)
+        if self.separator == " " and not decimal:
+            _refuse_two_separators(self.columns)
         within = self.columns[: self.most] if wanted else self.columns
         self.chosen = choose(self.names, within, self.kinds, wanted)
 
@@ -36,7 +38,7 @@ class Layout:
         self.text = text = "\n".join(next(blocks(file, 250_000), "").split("\n")[:1000])
         # "#N/A" and "# of days" are no comments. Nor is "#1", if no line starts with a number.
         labels = "" if re.search(r'(?m)^[ "]*[-+.]?\d', text) else r"|\d+\b"
-        self.comment = re.compile(rf'(?m)^ *"?#(?!N/A|[A-Z/0]+[!?]| of {labels}) *(.*)')
+        self.comment = re.compile(rf'(?m)^ *("?)#(?!N/A|[A-Z/0]+[!?]| of {labels}) *(.*)')
         tables = {s: split(self.comment.sub("", text), s) for s in "\t;| ," if s in text + ","}
         self.separator = _choose_separator(tables)
         self.rows = tables[self.separator]
@@ -48,7 +50,8 @@ class Layout:
     def _turn(self) -> TextIO:
         """Return the rows that were asked for as columns, since the table runs sideways."""
         if self.asked != self.wanted:
-            raise FitError(f"{self.asked[0]!r} is a row of a sideways table. Name one for x too.")
+            fault = f"{self.asked[0]!r} starts a row of numbers, as in a sideways table"
+            raise FitError(f"{fault}. Give names, not positions, for x and y.")
         texts = (self.comment.sub("", block) for block in blocks(self.file, 250_000))
         rows = (row for text in texts for row in split(text, self.separator).values())
         likely, found = [row for row in rows if hits(row[:4], self.asked)], []
@@ -92,7 +95,7 @@ class Layout:
             self.start, head = titled[-1], titled[-1:]
         if head or "#" not in self.text:
             return [rows[n] for n in head]
-        notes = split(self.comment.sub(r"\1", self.text), self.separator)  # a header in a comment
+        notes = split(self.comment.sub(r"\1\2", self.text), self.separator)  # it may be a comment
         notes = {n: row for n, row in notes.items() if n < first and n not in rows}
         return [row for row in notes.values() if len(row) > max(full) and not values(row)]
 
@@ -108,6 +111,8 @@ class Layout:
         self.names = names + [""] * (len(self.columns) - len(names))
         self.kinds = [mode(map(kind, cells[:25] or ["0"])) for cells in self.columns]
         held = [i for i, n in enumerate(names) if n and self.columns[i] and self.kinds[i] != "text"]
+        if self.separator != " " and len(body) > 5:  # a number in the first row alone is a note
+            held = [i for i in held if any(i < len(row) for row in body[1:])]
         self.last = min(max([*held, *full]), self.most - 1)  # the last column of values
 
 
@@ -136,6 +141,14 @@ def _refuse_one_column(columns: list[list[str]]) -> None:
         if padded or max(steps) == 0 or min(steps) <= 0 and len(set(map(len, columns[1]))) == 1:
             advice = 'Add a column for x or, if there are two, pass decimal="."'
             raise FitError(f"The file seems to be one column with decimal commas. {advice}.")
+
+
+def _refuse_two_separators(columns: list[list[str]]) -> None:
+    """Beside 14:02:11.5, which has a decimal point, 0,1023 may well be two numbers."""
+    pairs = [cell for cell in chain(*columns) if re.fullmatch(r"-?\d+,\d+", cell)]
+    if pairs and any(re.search(r":\d\d\.\d", cell) for cell in chain(*columns)):
+        advice = 'If one, pass decimal=",". If two, put the same separator between all columns'
+        raise FitError(f"{pairs[0]!r} is ambiguous: one number, or two? {advice}.")
 
 
 def _is_named(row: list[str], want: str) -> bool:

@@ -49,8 +49,8 @@ def name_columns(
         joined = (re.split(r"(?<!/) (?![(\[/])", " ".join(row)) for row in head)
         head = [j if len(j) == width else row for j, row in zip(joined, head, strict=True)]
         head = [row for row in head if len(row) <= width]
-    if separator != ",":  # a short header is a title; among commas, it shows numbers split in two
-        head = [row for row in head if len(row) > max(full)]
+    # A short header is a title, except that among commas it may show numbers split in two.
+    head = [row for row in head if len(row) > (min(full) if separator == "," else max(full))]
     if not head:
         return []
     has_units = len(head) > 1 and re.match(ROW_OF_UNITS, "\t".join(head[-1][min(full) :]))

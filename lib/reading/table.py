@@ -77,7 +77,8 @@ class Table:
             below = chunk.loc[self.footer :, list(layout.chosen)].itertuples(index=False)
             if any(len(values(str(cell).strip() for cell in row)) > 1 for row in below):
                 where = f"{layout.place} {self.footer} comes between"
-                raise FitError(SEVERAL.format(f"{where}; if it is a note, start it with #"))
+                advice = "If that is a note, start it with #. If it is the header, name x and y."
+                raise FitError(f"{SEVERAL.format(where)} {advice}")
         self.line += len(chunk)
         chunk = chunk if keep.all() else chunk[keep].reindex(chunk.index)
         return {i: chunk[i] for i in layout.chosen} | {"keep": pd.Series(keep, chunk.index)}

@@ -110,6 +110,7 @@ def _durations(cells: pd.Series, clock: str | None, formats: bytes) -> pd.Series
     if not formats and re.fullmatch(r"(?:\d{1,6}:\d\d:\d\d\n)++", "\n".join([*cells, ""])):
         seconds = np.loadtxt(cells, int, delimiter=":", ndmin=2) @ [3600, 60, 1]  # the quick way
         return pd.Series(seconds.astype("m8[s]"), cells.index, "m8[ns]")
+    cells = cells.replace("0", "0:00:00")  # the one time that needs no unit
     cells = cells[cells.str.fullmatch(DURATION)]
     times = pd.to_timedelta(cells.map(_respell).astype(object), errors="coerce")
     short = cells.str.fullmatch(r"-?\d+:\d+")
