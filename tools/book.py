@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
@@ -27,9 +28,11 @@ def update_site() -> None:
     """Rebuild whatever has changed since the last build. All downloads are the edition's."""
     run(sys.executable, "-m", "tools.edition")
     shutil.copytree(EDITION / "assignments", BUILD / "assignments", dirs_exist_ok=True)
-    run(sys.executable, "-m", "tools.slides", "--site")
     program = Path(sysconfig.get_path("scripts"), "jupyter-book")
-    run(program, "build", ROOT, "--warningiserror", "--nitpick", "--keep-going")
+    with ThreadPoolExecutor() as pool:  # the notebooks run one at a time, and leave a core idle
+        slides = pool.submit(run, sys.executable, "-m", "tools.slides", "--site")
+        run(program, "build", ROOT, "--warningiserror", "--nitpick", "--keep-going")
+        slides.result()
     for download in (SITE / "_sources").rglob("*.ipynb"):
         student_copy = EDITION / download.relative_to(SITE / "_sources")
         if student_copy.exists():
