@@ -95,7 +95,7 @@ class Layout:
             self.start, head = titled[-1], titled[-1:]
         if head or "#" not in self.text:
             return [rows[n] for n in head]
-        notes = split(self.comment.sub(r"\1\2", self.text), self.separator)  # it may be a comment
+        notes = split(self.comment.sub(r"\1\2", self.text), self.separator)  # a header after #
         notes = {n: row for n, row in notes.items() if n < first and n not in rows}
         return [row for row in notes.values() if len(row) > max(full) and not values(row)]
 
