@@ -211,7 +211,7 @@ def test_dayfirst(read, dayfirst, month):
     assert read("03/04/2025,1\n05/04/2025,2", dayfirst=dayfirst)[0][0].month == month
 
 
-@pytest.mark.parametrize("day", ["13/04/25", "4/13/25", "13-Apr-25"])
+@pytest.mark.parametrize("day", ["13/04/25", "4/13/25", "13-Apr-25", "13.04.25T00:00"])
 def test_two_digit_years(read, day):
     with pytest.warns(FitWarning, match="Two-digit years"):
         assert read(f"day,n\n{day},1")[0][0] == dt.datetime(2025, 4, 13)
@@ -285,6 +285,15 @@ def test_text_is_an_error_by_line(read, row, line):
         ("d,n\n2025-01-30,1\n2025-13-01,2", {}, "line 3.*not a date"),
         ("d,n\n2025-01-30,1\n7,2", {}, "line 3.*not a date"),
         ("d,n\n13/04/65,1\n13/04/66,2", {}, "two-digit year"),
+        ("d,n\n13.04.65T09:00,1\n13.04.66T09:00,2", {}, "two-digit year"),
+        ("d,n\n13/04/2025 9:00,1\n13/04/2025 9:75,2", {}, "line 3.*not a date"),
+        ("d,n\n13/04/2025 9:00,1\n13/04/2025 25:00,2", {}, "line 3.*not a date"),
+        ("d,n\n2025-01-30T09:00Z,1\n2025-13-45,2", {}, "line 3.*not a date"),
+        ("d,n\n2025-01-30T09:00Z,1\n2025-01-31T09:00+99:00,2", {}, "line 3.*not a date"),
+        ("d,n\n2025-01-30T09:00+09:00,1\n2025-01-31,2", {}, "Only some.*offset"),
+        ("t,n\n1:30:25,1\n1:45:75,2", {}, "line 3.*not a duration"),  # hundredths, on a stopwatch
+        ("t,n\n1 d,1\n999999 d,2", {}, "line 3.*not a duration"),
+        ("t,n\n1s,1\n\u0662s,2", {}, "line 3.*not a duration"),
         ("t,n\n12:30,1\n12:45,2", {}, "line 2.*ambiguous.*clock="),
         ("a,b,c\n1,2,3\n4,5,6", {}, "3 columns.*x= and y=.*0: 'a', 1: 'b', 2: 'c'"),
         ("a,b,c\n1,2 g,3\n4,5 g,6", {}, "3 columns"),
@@ -328,6 +337,7 @@ def test_text_is_an_error_by_line(read, row, line):
         ("t,T\n2025-04-03 12:55,79\n2025-04-03 01:00,74", {}, "line 3, as a 12-hour clock"),
         ("Source,Census\nName,Code,1960,1961\nAruba,ABW,546,558", {"x": 9}, "are 2, 3\\."),
         ("Gain,2,2\n,Volt,Amp\n,1,2\n,3,4", {"x": 1, "y": 2}, "If it is the header, name x"),
+        ("t,n\n2024-06-01T09:00,1\n2024-06-02T09:00Z,2", {}, "Only some.*offset"),
         ("t,n\n2024-06-01T09:00Z,1\n2024-06-02T09:00,2", {}, "Only some.*offset"),
     ],
     ids=lambda value: str(value)[:30],
@@ -680,6 +690,65 @@ def test_what_lies_beyond_the_sample(read, separator, tail, outcome):
             read(text)
     else:
         assert list(read(text)[1]) == [987] * 30_000 + [outcome]
+
+
+@pytest.mark.parametrize(
+    ("zone", "tail", "last"),
+    [
+        ("", "End of run", "2025-04-03T09:00:00"),
+        ("+02:00", "End of run", "2025-04-03T09:00:00+02:00"),
+        ("+02:00", "2025-04-04T09:00+01:00,5", "2025-04-04T08:00:00+00:00"),
+        ("+02:00", "2025-04-04T09:00,5", None),
+        ("", "2025-04-04T09:00Z,5", None),
+    ],
+)
+def test_time_stamps_in_a_file_of_several_blocks(read, zone, tail, last):
+    """The comments put the tail in a block of its own."""
+    warnings.filterwarnings("ignore", "Left out as a footer")
+    text = "t,n\n" + f"2025-04-03T09:00{zone},5\n" * 2000 + f"# {'x' * 999}\n" * 2100 + tail
+    if last is None:
+        with pytest.raises(FitError, match="Only some.*offset"):
+            read(text)
+    else:
+        x, _ = read(text)
+        assert (x.dtype.kind, x.iloc[-1].isoformat()) == ("M", last)
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\r\n"])
+@pytest.mark.parametrize(
+    ("row", "warning"), [("7,8", "too short"), ('"7,5",8', "too short"), ("\nMean,8,", "footer")]
+)
+def test_one_odd_row_among_thousands_with_a_gap(read, end, row, warning):
+    text = "t,n,rare\n0,5,1\n1,5,1\n" + "".join(f"{t},5,\n" for t in range(2, 3000)) + row
+    with pytest.warns(FitWarning, match=warning):
+        x, y = read(text.replace("\n", end), "t", "n")
+    assert (list(x), list(y)) == (list(range(3000)), [5] * 3000)
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    ["%d.%m.%Y %H:%M:%S,%f", "%m/%d/%Y %I:%M:%S.%f %p", "%a, %d %b %Y %H:%M:%S.%f +0530"],
+)
+@pytest.mark.parametrize("padded", [True, False])
+def test_random_time_stamps_come_back_exactly(read, spelling, padded):
+    random, start = np.random.default_rng(2), dt.datetime(2024, 12, 10)
+    times = [start + dt.timedelta(microseconds=int(n)) for n in random.integers(3e12, size=500)]
+    cells = [f" {time:{spelling}}" for time in sorted(times)]
+    cells = [cell if padded else cell.replace(" 0", " ") for cell in cells]
+    x, _ = read("t;n\n" + "".join(f"{cell};5\n" for cell in cells))
+    assert list(x.dt.tz_localize(None)) == sorted(times)
+
+
+def test_random_durations_come_back_exactly(read):
+    random = np.random.default_rng(3)
+    lengths = np.sort(10 ** random.uniform(0, 9, 500)).astype(int).tolist()  # in milliseconds
+    times = [dt.timedelta(milliseconds=n) for n in lengths]
+    spellings = [
+        (str(time), f"{n} ms", f"{n / 1000}s", f"{n // 60_000} min {n % 60_000 / 1000} sec")
+        for n, time in zip(lengths, times, strict=True)
+    ]
+    x, _ = read("t;n\n" + "".join(f"{random.choice(cells)};5\n" for cells in spellings))
+    assert list(x) == times
 
 
 def test_cells_of_several_lines_in_a_file_of_several_blocks(read):

@@ -1,8 +1,7 @@
-"""Have pandas parse the table, check its rows, and convert the text that pandas leaves."""
+"""Have pandas parse the table in blocks, and join their rows of data into columns."""
 
 import io
 import re
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -10,18 +9,20 @@ import numpy as np
 import pandas as pd
 
 from lib.errors import FitError
+from lib.reading.convert import convert, shared_zone
 from lib.reading.files import MAX_CELLS, TOO_BIG, as_text, blocks, open_text, split
 from lib.reading.layout import SEVERAL, Layout
 from lib.reading.names import Column
-from lib.reading.values import MISSING, convert, kind, left_out, refuse, values, warn, words
+from lib.reading.rows import PARSED, odd_rows
+from lib.reading.values import MISSING, left_out, refuse, values, warn
 
 LONG = "There are more values on line {} than the table has columns. Name every column, and take "
 LONG += "any commas or spaces out of the numbers."
-PARSED = "iufM"  # the kinds of dtype that need no converting: integers, floats and dates
-ISO = re.compile(r"\d{4}-\d\d-\d\d[ T\d:.]*")
-SAME_DIGITS = bytes.maketrans(b"23456789", b"11111111")  # so that most rows look alike
+ISO = re.compile(r"\d{4}-\d\d-\d\d[-+ TZ\d:.]*")
 AS_TYPED = {"keep_default_na": False, "skip_blank_lines": False, "index_col": False}
-EXACT = {"float_precision": "round_trip"} if pd.__version__ < "3.1" else {}
+# The quick parsers of an older pandas round decimals, and lend one time's UTC offset to the next.
+OLD_PANDAS = pd.__version__ < "3.1"
+EXACT = {"float_precision": "round_trip"} if OLD_PANDAS else {}
 
 
 class Table:
@@ -40,36 +41,24 @@ class Table:
         if len(self.short) > self.keep.sum() and layout.fewest > 2:
             raise FitError(f"Most rows are short, as line {self.short[0]} is. Write NA in gaps.")
         hints |= {"mark": layout.mark, "separator": layout.separator}
-        self.columns = {i: self._join([c.pop(i) for c in chunks], i, hints) for i in layout.chosen}
+        self.columns = {i: self._whole([c.pop(i) for c in chunks], i, hints) for i in layout.chosen}
         left_out(pd.Index(self.short, name="line"), "as too short to place the missing value")
         if self.footer:
             warn(f"Left out as a footer: {layout.place} {self.footer}, and any after it.")
 
     def _read(self, block: str) -> dict[int | str, pd.Series]:
         """Return a block's part of each column, with nothing in the rows that are no data."""
-        layout, last = self.layout, self.layout.last
+        layout = self.layout
         chunk, raw, ends = self._parse(layout.comment.sub("", block) if "#" in block else block)
         chunk.index = pd.RangeIndex(self.line, self.line + len(chunk), name=layout.place)
-        # pandas pads a short row and trims a long one, so look at any row that may be either.
-        doubtful = pd.isna(chunk[last].to_numpy()) | (chunk[last].dtype.kind not in PARSED)
-        if (after := chunk[last + 1]).count():
-            doubtful |= after.isin([cell for cell in after.unique() if values([str(cell).strip()])])
-
-        def line(n: int) -> bytes:
-            return raw[ends[n] + 1 : ends[n + 1]].translate(SAME_DIGITS)
-
-        keep = np.ones(len(chunk), bool)
-        shape_of, is_summary = cache(self._shape), cache(self._is_summary)
-        for n in [] if self.footer else np.flatnonzero(doubtful).tolist():
-            shape = shape_of(line(n))
-            keep[n] = shape == "data"
-            if shape == "empty" and n + 1 < len(chunk) and is_summary(line(n + 1)):
-                n, shape = n + 1, "words"
-            if shape == "short":
+        keep = np.diff(ends) > 1
+        for n, verdict in [] if self.footer else odd_rows(layout, chunk, raw, ends):
+            keep[n] = False
+            if verdict == "short":
                 self.short.append(self.line + n)
-            elif shape == "long":
+            elif verdict == "long":
                 raise FitError(LONG.format(self.line + n))
-            elif shape == "words":
+            elif verdict == "words":
                 self.footer = self.line + n
                 break
         if self.footer:
@@ -83,26 +72,6 @@ class Table:
         chunk = chunk if keep.all() else chunk[keep].reindex(chunk.index)
         return {i: chunk[i] for i in layout.chosen} | {"keep": pd.Series(keep, chunk.index)}
 
-    def _is_summary(self, line: bytes) -> bool:
-        """Say whether a line has a word in place of its first value, as "Mean,419" does."""
-        return min(self.layout.full) in words(
-            split(line.decode(), self.layout.separator).get(1, [])
-        )
-
-    def _shape(self, line: bytes) -> str:
-        """Say whether a line is "empty", "words", "short", "long" or "data"."""
-        layout, last = self.layout, self.layout.last
-        row = split(line.decode(), layout.separator).get(1, [])
-        if not row or words(row) & layout.full and not values(row) & layout.full:
-            return "words" if row else "empty"
-        cell = row[last] if last < len(row) else ""
-        if kind(cell) != layout.kinds[last] and cell not in MISSING - {""}:
-            # Without a header, or between spaces, a note that slides into a gap fills the row.
-            slid = cell and (layout.separator == " " or not any(layout.names))
-            if len(row) < layout.fewest or slid and not (layout.wanted and last in layout.chosen):
-                return "short"
-        return "long" if len(row) > layout.most and last + 1 in values(row) else "data"
-
     def _parse(self, block: str) -> tuple[pd.DataFrame, bytes, np.ndarray]:
         """Return a row for each line, the bytes that pandas read, and where each line ends."""
         layout, kinds, separator = self.layout, self.layout.chosen, self.layout.separator
@@ -111,7 +80,8 @@ class Table:
         ends = np.flatnonzero(np.frombuffer(raw, np.uint8) == ord("\n"))
         if (self.line + len(ends)) * layout.fewest > MAX_CELLS:
             raise FitError(TOO_BIG.format("has too many cells"))
-        iso = [i for i in kinds if kinds[i] == "date" and ISO.fullmatch(layout.columns[i][0])]
+        dates = [i for i in kinds if kinds[i] == "date" and not OLD_PANDAS]
+        iso = [i for i in dates if ISO.fullmatch(layout.columns[i][0])]
         try:
             chunk = pd.read_csv(
                 io.BytesIO(raw),
@@ -135,23 +105,33 @@ class Table:
         chunk.columns = used
         return chunk, raw, ends
 
-    def _join(self, pieces: list[pd.Series], i: int, hints: dict[str, Any]) -> pd.Series:
+    def _whole(self, pieces: list[pd.Series], i: int, hints: dict[str, Any]) -> pd.Series:
         """Join the pieces of a column, converting those that are still text."""
         name, holds, strict = self.layout.names[i] or i, self.layout.chosen[i], self.layout.wanted
         texts = [piece for piece in pieces if piece.dtype.kind not in PARSED]
         pieces = [piece for piece in pieces if piece.dtype.kind in PARSED]
         if texts:
-            text = pd.concat(texts)
-            stripped = [str(cell).strip() for cell in text.to_numpy(object, na_value="")]
-            cells = pd.Series(stripped, text.index, object, name)
-            cells = cells[~cells.isin({""} if holds == "text" else MISSING)]
-            read = convert(cells, holds, hints).reindex(text.index)
-            if len(unread := cells[read.isna()]) and strict:
+            cells = _stripped(pd.concat(texts), name)
+            read = convert(cells, holds, hints).sort_index().reindex(cells.index)
+            unread = cells[read.isna().to_numpy()]
+            if len(unread := unread[~unread.isin(MISSING)]) and strict:
                 refuse(unread, f"is not a {holds}. Correct it, or skip the line with a #")
             pieces.append(read.astype(object).fillna(unread) if len(unread) else read)
-        column = pd.concat(pieces).sort_index() if len(pieces) > 1 else pieces[0]
+        column = _join(pieces, name).reindex(self.keep.index) if len(pieces) > 1 else pieces[0]
         column.index, column.name = self.keep.index, name
         if strict and holds == "number":
             column = column.astype(float)
             refuse(column[np.isinf(column.to_numpy())], "is not a number, or is too large")
         return column
+
+
+def _stripped(text: pd.Series, name: object) -> pd.Series:
+    cells = map(str.strip, map(str, text.to_numpy(object, na_value="")))
+    return pd.Series(np.fromiter(cells, object), text.index, object, name)
+
+
+def _join(pieces: list[pd.Series], name: object) -> pd.Series:
+    pieces = [piece for piece in pieces if piece.count()] or pieces  # an empty one has no kind
+    if zone := shared_zone({piece.dt.tz for piece in pieces if piece.dtype.kind == "M"}, name):
+        pieces = [p.dt.tz_convert(zone) if p.dtype.kind == "M" else p for p in pieces]
+    return pd.concat(pieces).sort_index()
