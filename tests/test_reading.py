@@ -530,6 +530,16 @@ def test_durations(read, cells, clock, seconds):
     assert list(x.dt.total_seconds()) == seconds
 
 
+def test_typed_times_below_a_bare_zero(workbook):
+    path = workbook(Data=[["t", "n"], [0, 9], [dt.time(0, 30), 5], [dt.time(1, 30), 4]])
+    book = openpyxl.load_workbook(path)
+    book["Data"]["A3"].number_format = book["Data"]["A4"].number_format = "h:mm"
+    book.save(path)
+    with pytest.raises(FitError, match="ambiguous.*clock="):
+        read_xy(path)
+    assert list(read_xy(path, clock="m:s")[0].dt.total_seconds()) == [0, 30, 90]
+
+
 def test_time_cells(workbook):
     cells = [dt.time(0, 10), dt.time(1, 30), dt.timedelta(hours=25, minutes=30)]
     path = workbook(Data=[["t", "n"], *([cell, 5] for cell in cells)])

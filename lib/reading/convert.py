@@ -25,15 +25,17 @@ def convert(cells: pd.Series, kind: str, hints: dict[str, Any]) -> pd.Series:
     """Return the values of the cells that hold this kind."""
     if kind == "text":
         return cells[cells != ""]
+    if kind == "duration":
+        cells = cells.mask(cells.to_numpy() == "0", "0:00:00")  # the one time that needs no unit
     if not (groups := list(_by_shape(cells, PATTERNS[kind]))):
         return pd.Series(dtype=float)
+    if kind == "date":
+        return _dates(groups, cells, hints["dayfirst"])
     examples = cells[sorted(alike.index[0] for _, alike in groups)]
     if kind == "number":
         mark = _mark(examples, hints["decimal"], hints["mark"], hints["separator"])
         return _numbers(groups, mark)
-    if kind == "duration":
-        return _durations(groups, examples, hints["clock"], hints["formats"])
-    return _dates(groups, cells, hints["dayfirst"])
+    return _durations(groups, examples, hints["clock"], hints["formats"])
 
 
 def _by_shape(cells: pd.Series, pattern: str) -> Iterator[Group]:

@@ -28,7 +28,7 @@ DATE = (
     rf"|(\d\d?[-/.]\d\d?[-/.]|\d\d?[a-z.]*[- /]{MONTH},?[- /])(\d\d)?\d\d)"  # 3/4/25, 3 Apr 2025
     rf"(,?[ T]+(?P<clock>{CLOCK})({ZONE})?)?)"  # and a time of day
 )
-PATTERNS = {"number": "|".join(NUMBER.values()), "date": DATE, "duration": f"{DURATION}|0"}
+PATTERNS = {"number": "|".join(NUMBER.values()), "date": DATE, "duration": DURATION}
 VALUE = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in PATTERNS.items()))
 NUMERAL = re.compile(rf"[-+<>~]?[.,]?\d.*|{DATE}")  # a value, even a spoilt one such as "12 mg"
 
